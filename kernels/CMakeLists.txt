@@ -1,0 +1,30 @@
+add_library(shadowcut_kernels STATIC cpu/cpu_device.cpp cpu/workers.cpp)
+target_link_libraries(shadowcut_kernels PUBLIC shadowcut_internal)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(SHADOWCUT_CPU_LEVELS baseline avx2 avx512 CACHE STRING "The instruction sets to compile the kernels for")
+else()
+  set(SHADOWCUT_CPU_LEVELS baseline CACHE STRING "The instruction sets to compile the kernels for")
+endif()
+set(flags_avx2 -march=x86-64-v3)
+set(flags_avx512 -march=x86-64-v4 -mprefer-vector-width=512)
+
+foreach(level IN LISTS SHADOWCUT_CPU_LEVELS)
+  add_library(shadowcut_${level} OBJECT cpu/tile_routines.cpp cpu/feature_routines.cpp cpu/dense.cpp)
+  target_link_libraries(shadowcut_${level} PRIVATE shadowcut_internal)
+  target_compile_definitions(shadowcut_${level} PRIVATE SHADOWCUT_LEVEL=${level})
+  # Without any one of these, loops stop vectorising. Unrolling a whole row first hides its loop from GCC's vectoriser.
+  target_compile_options(shadowcut_${level} PRIVATE -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast ${flags_${level}}
+    $<$<CXX_COMPILER_ID:GNU>:--param=max-completely-peel-times=12> $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+  target_sources(shadowcut_kernels PRIVATE $<TARGET_OBJECTS:shadowcut_${level}>)
+  target_compile_definitions(shadowcut_kernels PRIVATE SHADOWCUT_HAS_${level})
+endforeach()
+
+if(SHADOWCUT_CUDA)
+  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  if(CMAKE_CUDA_COMPILER)
+    add_subdirectory(cuda)
+  else()
+    message(STATUS "nvcc was not found: shadowcut will run on the CPU only")
+  endif()
+endif()

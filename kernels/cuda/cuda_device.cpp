@@ -1,0 +1,86 @@
+#include "kernels/cuda/launch.hpp"
+#include "kernels/cuda/libraries.hpp"
+#include "kernels/cuda/module.hpp"
+#include "kernels/memory.hpp"
+
+namespace shadowcut::cuda {
+namespace {
+
+class CudaDevice final : public Device {
+ public:
+  CudaDevice(int ordinal, cudaStream_t stream) : context_(std::make_shared<Context>(ordinal, stream)) {
+    const Current current(ordinal);
+    check(probe_kernels(), "loading the kernels");
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, ordinal), "describing the GPU");
+    info_.name = "cuda:" + std::to_string(ordinal);
+    info_.description = std::string(properties.name) + ", " + std::to_string(properties.totalGlobalMem >> 20) + " MB";
+    info_.cuda_context = Current::context();
+    info_.cuda_stream = context_->stream();
+  }
+
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+  [[nodiscard]] bool shares_memory() const override { return false; }
+  [[nodiscard]] std::int64_t batch_pixels() const override { return 17'000'000; }
+
+  std::shared_ptr<void> allocate(std::size_t bytes, Memory memory) override {
+    return context_->allocate(bytes, memory);
+  }
+
+  void copy(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t row_bytes,
+            std::size_t rows) override {
+    if (row_bytes == 0 || rows == 0) return;
+    const Current current(context_->ordinal());
+    const bool in_one_piece = rows == 1 || (to_pitch == row_bytes && from_pitch == row_bytes);
+    check(in_one_piece ? cudaMemcpyAsync(to, from, row_bytes * rows, cudaMemcpyDefault, context_->stream())
+                       : cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes, rows, cudaMemcpyDefault,
+                                           context_->stream()),
+          "a copy");
+  }
+
+  void clear(void* at, std::size_t pitch, std::size_t row_bytes, std::size_t rows) override {
+    const Current current(context_->ordinal());
+    check(cudaMemset2DAsync(at, pitch, 0, row_bytes, rows, context_->stream()), "clearing memory");
+  }
+
+  void run(const Launch& kernel, Extent extent) override {
+    const Current current(context_->ordinal());
+    launch(kernel, extent, context_->stream());
+  }
+
+  void features(const Features& features, float* matrix) override {
+    const Current current(context_->ordinal());
+    if (matrix != nullptr) return launch_features(features, matrix, context_->stream());
+    HalfColumns columns{};
+    columns.stride = static_cast<std::ptrdiff_t>(features.segment_count) * kSegment;
+    columns.matrix = dropped_.reserve(*this, columns.stride * feature_count(features.set));
+    launch_features(features, columns, context_->stream());
+  }
+
+  std::unique_ptr<Scorer> scorer(const Elm& elm) override { return make_scorer(*this, *context_, elm); }
+  std::unique_ptr<Algebra> algebra() override { return make_algebra(*this, *context_); }
+
+  void finish() override {
+    const Current current(context_->ordinal());
+    check(cudaStreamSynchronize(context_->stream()), "waiting for the GPU");
+  }
+
+ private:
+  std::shared_ptr<Context> context_;
+  DeviceInfo info_;
+  DeviceArray<std::uint16_t> dropped_;
+};
+
+}  // namespace
+}  // namespace shadowcut::cuda
+
+void shadowcut_open_cuda(int ordinal, void* stream, std::unique_ptr<shadowcut::Device>* device) {
+  using shadowcut::cuda::check;
+  int count = 0;
+  check(cudaGetDeviceCount(&count), "looking for a GPU");
+  if (ordinal < 0) check(cudaGetDevice(&ordinal), "looking for a GPU");
+  if (ordinal >= count)
+    throw shadowcut::DeviceError("there is no GPU " + std::to_string(ordinal) + "; this machine has " +
+                                 std::to_string(count));
+  *device = std::make_unique<shadowcut::cuda::CudaDevice>(ordinal, static_cast<cudaStream_t>(stream));
+}
