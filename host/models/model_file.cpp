@@ -1,0 +1,107 @@
+#include "host/models/model_file.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "kernels/features/settings.hpp"
+
+namespace shadowcut {
+namespace {
+
+using nlohmann::json;
+
+json feature_settings() {
+  return {{"ratio_cap", kRatioCap},
+          {"ncc_window", kNccWindow},
+          {"gabor_window", kGaborWindow},
+          {"gabor_sigma", kGaborSigma},
+          {"gabor_frequency", kGaborFrequency},
+          {"mlbp_neighbours", kMlbpNeighbours},
+          {"mlbp_radius", kMlbpRadius},
+          {"mlbp_delta", kMlbpDelta},
+          {"mlbp_window", kMlbpWindow},
+          {"log_offset", kLogOffset},
+          {"score_cap", kScoreCap},
+          {"activation", "relu"}};
+}
+
+/// Calls `visit(values, count)` for each of an ELM's arrays, in the file's order.
+template <class AnyElm, class Visit>
+void visit_arrays(AnyElm& elm, Visit visit) {
+  visit(elm.mean, elm.inputs);
+  visit(elm.deviation, elm.inputs);
+  visit(elm.weights, elm.hidden * elm.inputs);
+  visit(elm.bias, elm.hidden);
+  visit(elm.output, elm.hidden + 1);
+}
+
+void take_floats(std::string_view& payload, std::vector<float>& values, int count) {
+  const std::size_t bytes = count * sizeof(float);
+  if (payload.size() < bytes) throw std::range_error("weights are missing");
+  values.resize(count);
+  std::memcpy(values.data(), payload.data(), bytes);
+  payload.remove_prefix(bytes);
+  constexpr float kLargestWeight = 1e6F;
+  if (!std::ranges::all_of(values, [](float value) { return std::abs(value) <= kLargestWeight; }))
+    throw std::range_error("a weight is out of range");
+}
+
+ModelData parse_model(Archive archive) {
+  const json& header = archive.header;
+  ModelData model;
+  model.method = header.at("method").get<std::string>();
+  const std::vector<FeatureSet> sets = feature_sets(model.method);
+  if (sets.empty()) throw std::range_error("its method is unknown to this version");
+  if (header.at("features") != feature_settings())
+    throw std::range_error("its feature settings are not the ones built in");
+  if (header.at("stages").size() != sets.size()) throw std::range_error("it has the wrong number of stages");
+  for (std::size_t i = 0; i < sets.size(); ++i) {
+    const json& stage = header.at("stages").at(i);
+    Elm& elm = model.stages.emplace_back();
+    elm.inputs = bounded(stage, "inputs", feature_count(sets[i]), feature_count(sets[i]));
+    elm.hidden = bounded(stage, "hidden", 1, kMaxHiddenUnits);
+    visit_arrays(elm, [&](std::vector<float>& values, int count) { take_floats(archive.payload, values, count); });
+    if (std::ranges::min(elm.deviation) < 1e-6F) throw std::range_error("a deviation is not positive");
+  }
+  if (!archive.payload.empty()) throw std::range_error("it has too many weights");
+  model.rules = {bounded(header.at("rules"), "size_share", 0.0F, 1.0F),
+                 bounded(header.at("rules"), "border_share", 0.0F, 1.0F)};
+  model.scenes = header.at("scenes").get<std::vector<std::string>>();
+  model.training = header.at("training").dump();
+  return model;
+}
+
+}  // namespace
+
+std::vector<FeatureSet> feature_sets(std::string_view method) {
+  if (method == "paper") return {FeatureSet::paper};
+  if (method == "cascade") return {FeatureSet::cascade, FeatureSet::context};
+  return {};
+}
+
+json model_header(const ModelData& model) {
+  json stages = json::array();
+  for (const Elm& elm : model.stages) stages.push_back({{"inputs", elm.inputs}, {"hidden", elm.hidden}});
+  return {{"method", model.method},
+          {"features", feature_settings()},
+          {"stages", stages},
+          {"rules", {{"size_share", model.rules.size_share}, {"border_share", model.rules.border_share}}},
+          {"scenes", model.scenes},
+          {"training", json::parse(model.training)}};
+}
+
+std::string encode_model(const ModelData& model) {
+  std::string payload;
+  for (const Elm& elm : model.stages) {
+    visit_arrays(elm, [&](const std::vector<float>& values, int count) {
+      payload.append(reinterpret_cast<const char*>(values.data()), count * sizeof(float));
+    });
+  }
+  return pack_archive(kModelFile, model_header(model), payload);
+}
+
+ModelData decode_model(std::string_view bytes, const std::string& name) {
+  return parse_archive(kModelFile, bytes, name, parse_model);
+}
+
+}  // namespace shadowcut

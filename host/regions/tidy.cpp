@@ -1,0 +1,87 @@
+#include "host/regions/tidy.hpp"
+
+#include <algorithm>
+
+namespace shadowcut {
+namespace {
+
+constexpr double kGhostEdgeRatio = 2;
+constexpr int kLeastGhostEdges = 3;
+constexpr double kLargestHoleShare = 0.15;
+constexpr int kLeastObjectArea = 8;
+constexpr int kLeastLoneShadowArea = 100;
+
+}  // namespace
+
+void mark_ghosts(Runs& runs) {
+  const Components groups = find_components(runs, Connectivity::eight, Joining::any_class);
+  std::vector<double> evidence(groups.regions.size());
+  for (std::size_t i = 0; i < runs.size(); ++i)
+    evidence[groups.of_run[i]] += runs[i].background_edges - kGhostEdgeRatio * runs[i].frame_edges;
+  for (std::size_t i = 0; i < runs.size(); ++i) runs[i].ghost = evidence[groups.of_run[i]] >= kLeastGhostEdges;
+}
+
+void fill_holes(Runs& runs, Grid grid) {
+  const Components objects = find_components(runs);
+  // The gaps reach one pixel past the image on every side, so that all that is outside joins the first.
+  Runs gaps;
+  std::vector<int> area_beside;
+  std::size_t next = 0;
+  for (int y = -1; y <= grid.height; ++y) {
+    Run gap{.y = y, .begin = -1, .kind = MotionClass::object};
+    for (; next < runs.size() && runs[next].y == y; ++next) {
+      if (runs[next].kind != MotionClass::object) continue;
+      gap.end = runs[next].begin;
+      gap.ghost = runs[next].ghost;
+      gaps.push_back(gap);
+      area_beside.push_back(objects.regions[objects.of_run[next]].area);
+      gap.begin = runs[next].end;
+    }
+    gap.end = grid.width + 1;
+    gaps.push_back(gap);
+    area_beside.push_back(0);
+  }
+  const Components holes = find_components(gaps, Connectivity::four);
+  std::vector<int> enclosing(holes.regions.size());
+  for (std::size_t i = 0; i < gaps.size(); ++i)
+    enclosing[holes.of_run[i]] = std::max(enclosing[holes.of_run[i]], area_beside[i]);
+
+  Runs filled;
+  filled.reserve(runs.size());
+  auto run = runs.begin();
+  for (std::size_t i = 0; i < gaps.size(); ++i) {
+    const int hole = holes.of_run[i];
+    if (hole == 0 || holes.regions[hole].area > kLargestHoleShare * enclosing[hole]) continue;
+    const auto starts_before = [&](int x) {
+      return run != runs.end() && std::pair(run->y, run->begin) < std::pair(gaps[i].y, x);
+    };
+    while (starts_before(gaps[i].begin)) filled.push_back(*run++);
+    while (starts_before(gaps[i].end)) ++run;
+    filled.push_back(gaps[i]);
+    filled.back().chance_sum = 128 * gaps[i].length();
+  }
+  filled.insert(filled.end(), run, runs.end());
+  runs = std::move(filled);
+  merge_runs(runs);
+}
+
+void drop_specks(Runs& runs) {
+  Components components = find_components(runs);
+  const auto region_of = [&](int run) -> Region& { return components.regions[components.of_run[run]]; };
+  for (Region& region : components.regions) {
+    if (region.kind == MotionClass::object && region.area < kLeastObjectArea) region.kind = MotionClass::flicker;
+  }
+  std::vector<bool> is_cast(components.regions.size());
+  for_each_touch(runs, Connectivity::eight, [&](int a, int b) {
+    if (region_of(a).kind == MotionClass::object) is_cast[components.of_run[b]] = true;
+    if (region_of(b).kind == MotionClass::object) is_cast[components.of_run[a]] = true;
+  });
+  for (std::size_t r = 0; r < is_cast.size(); ++r) {
+    Region& region = components.regions[r];
+    if (region.kind == MotionClass::shadow && region.area < (is_cast[r] ? kLeastObjectArea : kLeastLoneShadowArea))
+      region.kind = MotionClass::flicker;
+  }
+  relabel(runs, components);
+}
+
+}  // namespace shadowcut
