@@ -1,0 +1,170 @@
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+#include "host/video/decoder.hpp"
+#include "host/video/normaliser.hpp"
+
+namespace shadowcut {
+
+namespace fs = std::filesystem;
+
+class VideoReader::Impl {
+ public:
+  Impl(const std::vector<fs::path>& parts, const ReaderOptions& options)
+      : options_(options), normaliser_(options.content) {
+    if (!(options.fps >= 1e-5 && options.fps <= 1e6))
+      throw ArgumentError(fmt::format("{} is no frame rate", options.fps));
+    for (const fs::path& part : parts) {
+      std::error_code ignored;
+      const bool is_folder = fs::is_directory(part, ignored);
+      const std::vector<fs::path> files = is_folder ? list_images(part) : std::vector{part};
+      if (files.empty()) throw FileError(part.string() + " holds no images");
+      for (const fs::path& file : files) files_.push_back({file, is_folder});
+    }
+    if (files_.empty()) throw ArgumentError("there is no input to read");
+    fetch();
+    if (!next_) throw FileError(first_failure_);
+  }
+
+  std::optional<Frame> read() {
+    if (!next_ && stand_ins_ == 0) fetch();
+    if (stand_ins_ > 0) {
+      --stand_ins_;
+      return numbered(*(last_ ? last_ : next_), count_ == 0 ? 0 : last_->time_seconds + frame_seconds_);
+    }
+    if (!next_) return std::nullopt;
+    const Frame frame = *std::exchange(next_, std::nullopt);
+    return numbered(frame, frame.time_seconds);
+  }
+
+  [[nodiscard]] std::optional<double> share_read() const {
+    const std::optional<double> of_file = decoder_ ? decoder_->demuxer().share_read() : 1.0;
+    if (!of_file) return std::nullopt;
+    return (static_cast<double>(opened_) - 1 + *of_file) / static_cast<double>(files_.size());
+  }
+
+  std::string damage, decoder_name;
+
+ private:
+  struct File {
+    fs::path path;
+    bool is_one_frame;
+  };
+
+  Frame numbered(Frame frame, double time_seconds) {
+    frame.number = ++count_;
+    frame.time_seconds = time_seconds;
+    last_ = frame;
+    return frame;
+  }
+
+  /// A file that gives no frame is damage, as long as another does.
+  void lose_file(const std::string& why) {
+    if (first_failure_.empty()) first_failure_ = why;
+    if (damage.empty()) damage = fmt::format("{} (at frame {})", why, count_ + stand_ins_ + 1);
+    if (files_[opened_ - 1].is_one_frame) ++stand_ins_;
+  }
+
+  Av<AVFrame> decode() {
+    while (decoder_ || opened_ < files_.size()) {
+      if (!decoder_) {
+        try {
+          decoder_ = std::make_unique<Decoder>(files_[opened_++].path, options_);
+        } catch (const FileError& error) {
+          lose_file(error.what());
+          continue;
+        }
+        frames_before_file_ = count_ + stand_ins_;
+        frames_in_file_ = 0;
+        time_origin_.reset();
+      }
+      Av<AVFrame> frame = decoder_->read();
+      const std::string& name = decoder_->demuxer().name();
+      if (!frame && frames_in_file_ == 0) lose_file(name + " holds no frame that can be decoded");
+      if (decoder_->first_damage() != 0 && damage.empty()) {
+        damage = fmt::format("{} is damaged or cut short near frame {}", name,
+                             frames_before_file_ + decoder_->first_damage());
+      }
+      if (frame && (frames_in_file_++ == 0 || !files_[opened_ - 1].is_one_frame)) return frame;
+      decoder_.reset();
+    }
+    return nullptr;
+  }
+
+  /// A timestamp that is missing or runs backwards puts the frame one step after the last.
+  double time_of(std::int64_t timestamp, AVRational time_base) {
+    const double last = last_ ? last_->time_seconds : -frame_seconds_;
+    const double expected = last + static_cast<double>(stand_ins_ + 1) * frame_seconds_;
+    if (timestamp == AV_NOPTS_VALUE) return expected;
+    const double stamp = static_cast<double>(timestamp) * av_q2d(time_base);
+    if (!time_origin_ || stamp - *time_origin_ <= last) time_origin_ = stamp - expected;
+    const double time = stamp - *time_origin_;
+    constexpr double kMostStandIns = 10'000;
+    const double missing = std::round((time - expected) / frame_seconds_);
+    if (decoder_->is_near_damage() && missing > 0 && missing <= kMostStandIns)
+      stand_ins_ += static_cast<std::int64_t>(missing);
+    return time;
+  }
+
+  void fetch() {
+    Av<AVFrame> frame = decode();
+    if (!frame) return;
+    const Demuxer& demuxer = decoder_->demuxer();
+    const std::optional<Timing> timing = files_[opened_ - 1].is_one_frame ? std::nullopt : demuxer.timing();
+    const Timing used = timing.value_or(Timing::at_rate(options_.fps));
+    frame_seconds_ = av_q2d(av_inv_q(used.frame_rate));
+    decoder_name =
+        fmt::format("{} ({})", decoder_->codec_name(), frame->hw_frames_ctx != nullptr ? "NVDEC" : "software");
+    const double time = time_of(timing ? frame->best_effort_timestamp : AV_NOPTS_VALUE, used.time_base);
+    frame = normaliser_.normalise(std::move(frame), demuxer.orientation(), demuxer.name(),
+                                  !files_[opened_ - 1].is_one_frame);
+    const ImageView view = view_of(*frame).value();
+    next_ = Frame{view, 0, time, std::make_shared<const Frame::Data>(Frame::Data{std::move(frame), used})};
+  }
+
+  ReaderOptions options_;
+  Normaliser normaliser_;
+  std::vector<File> files_;
+  std::size_t opened_ = 0;
+  std::unique_ptr<Decoder> decoder_;
+  std::optional<Frame> last_, next_;
+  /// Destroyed frames that are still to be made up for, before `next_`.
+  std::int64_t stand_ins_ = 0;
+  std::int64_t count_ = 0, frames_before_file_ = 0, frames_in_file_ = 0;
+  double frame_seconds_ = 0;
+  std::optional<double> time_origin_;
+  std::string first_failure_;
+};
+
+VideoReader::VideoReader(const fs::path& input, const ReaderOptions& options)
+    : VideoReader(std::vector{input}, options) {}
+VideoReader::VideoReader(const std::vector<fs::path>& parts, const ReaderOptions& options)
+    : impl_(std::make_unique<Impl>(parts, options)) {}
+VideoReader::VideoReader(VideoReader&& other) noexcept = default;
+VideoReader& VideoReader::operator=(VideoReader&& other) noexcept = default;
+VideoReader::~VideoReader() = default;
+
+std::optional<Frame> VideoReader::read() { return impl_->read(); }
+std::string VideoReader::damage() const { return impl_->damage; }
+std::string VideoReader::decoder() const { return impl_->decoder_name; }
+std::optional<double> VideoReader::share_read() const { return impl_->share_read(); }
+
+FrameRange FrameRange::parse(const std::string& text) {
+  FrameRange range;
+  const std::size_t colon = text.find(':');
+  const auto read = [](std::string_view digits, std::int64_t& number) {
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+    return digits.empty() || (error == std::errc() && end == digits.end());
+  };
+  if (colon == std::string::npos || !read(text.substr(0, colon), range.first) ||
+      !read(text.substr(colon + 1), range.last) || range.first < 1 || range.last < range.first) {
+    throw ArgumentError(
+        fmt::format("'{}' is no range of frames; write FIRST:LAST, counted from 1, such as 300:774", text));
+  }
+  return range;
+}
+
+}  // namespace shadowcut
