@@ -1,0 +1,161 @@
+#include <cblas.h>
+
+#include <csignal>
+#include <opencv2/core/utility.hpp>
+
+#include "host/cli/commands.hpp"
+#include "host/cli/detector_flags.hpp"
+
+namespace shadowcut {
+namespace {
+
+class Program {
+ public:
+  Program() {
+    app_.set_version_flag("--version", version());
+    app_.require_subcommand(1);
+    app_.footer("Start with: shadowcut detect video.mp4\nExit status: 0 done, 1 failed, 2 wrong usage.");
+    add_detect();
+    add_train();
+    add_evaluate();
+    command("doctor", "List devices, libraries and decoders, and check each GPU against the CPU", run_doctor);
+    command("demo", "Render a short labelled scene to try the other commands on", [this] { return run_demo(out_); })
+        ->add_option("FOLDER", out_, "Receives input.mp4 and groundtruth.mkv")
+        ->required()
+        ->type_name("");
+  }
+
+  int run(int argc, char** argv) {
+    return run_program(app_, argc, argv, [this] { return chosen_(); });
+  }
+
+ private:
+  CLI::App* command(const char* name, const char* summary, const std::function<int()>& act) {
+    return app_.add_subcommand(name, summary)->callback([this, act] { chosen_ = act; });
+  }
+
+  [[nodiscard]] std::vector<std::filesystem::path> paths() const { return {inputs_.begin(), inputs_.end()}; }
+  [[nodiscard]] Protocol protocol() const { return protocol_ == "raw" ? Protocol::raw : Protocol::given; }
+
+  void add_scene_flags(CLI::App& app) {
+    app.add_option("SCENE", inputs_, "A folder with input and groundtruth, or a folder of such scenes")
+        ->required()
+        ->type_name("");
+    app.add_option("--frames", frames_, "Use only these frames' labels, counted from 1")->type_name("FIRST:LAST");
+    app.add_option("--protocol", protocol_, "raw: only the frames go in; given: the labels give the foreground [raw]")
+        ->check(CLI::IsMember({"raw", "given"}))
+        ->type_name("");
+    detector_.add_to(app);
+  }
+
+  void add_detect() {
+    CLI::App* app = command("detect", "Mark each pixel as background, shadow or object", [this] {
+      job_.frames = FrameRange::parse(frames_);
+      job_.options = detector_.resolved();
+      job_.live = detector_.live;
+      return run_detect(paths(), job_, plan_, quiet_);
+    });
+    app->add_option("INPUT", inputs_, "A video, an image, a folder of either, or - for standard input")
+        ->required()
+        ->type_name("");
+    const auto path = [&](const char* name, auto& value, const char* help, const char* group) {
+      app->add_option(name, value, help)->type_name("PATH")->group(group);
+    };
+    path("--masks", job_.outputs.masks, "0 background, 127 shadow, 255 object", "Outputs");
+    path("--overlay", job_.outputs.overlay, "The video with shadows green and objects red", "Outputs");
+    app->add_option("--overlay-height", job_.outputs.overlay_height, "The most lines of the overlay")
+        ->type_name("N")
+        ->check(CLI::Range(2, kMaxSidePx).description(""))
+        ->group("Outputs");
+    path("--shadow-free", job_.outputs.shadow_free, "The video with the background blended in over its shadows",
+         "Outputs");
+    path("--scores", job_.outputs.scores, "0..255 for the chance of an object", "Outputs");
+    path("--blobs", job_.outputs.blobs, "JSON Lines with each frame's regions; - for standard output", "Outputs");
+    path("--background", job_.background, "An image of the empty scene, to use in place of a learned one", "Options");
+    path("--foreground", job_.foreground, "A mask for each frame; its pixels become object or shadow, and no others do",
+         "Options");
+    path("--roi", job_.roi, "An image whose zero pixels are always background", "Options");
+    app->add_option("--frames", frames_, "Only these frames, counted from 1")->type_name("FIRST:LAST");
+    app->add_flag("--join", plan_.join, "The inputs are consecutive parts of one recording");
+    app->add_flag("--overwrite", plan_.overwrite, "Replace outputs that exist");
+    app->add_flag("--skip-done", plan_.skip_done, "Leave outputs that are complete");
+    app->add_flag("--quiet", quiet_, "Show no progress");
+    detector_.add_to(*app);
+    app->footer(
+        "An output that ends in / is a folder of PNGs, .mkv is lossless and .mp4 is H.264.\n"
+        "{} in a path is the input's stem, and {dir} its folder's name.\n\nExamples:\n"
+        "  shadowcut detect gate.mp4                  # writes gate.overlay.mp4\n"
+        "  shadowcut detect gate.mp4 --masks masks/ --blobs gate.jsonl\n"
+        "  shadowcut detect night/ --blobs 'out/{}.jsonl' --skip-done");
+  }
+
+  void add_train() {
+    CLI::App* app = command("train", "Fit a model to labelled scenes", [this] {
+      training_.frames = FrameRange::parse(frames_);
+      training_.protocol = protocol();
+      training_.detector = detector_.resolved();
+      return run_train(paths(), training_, out_, plan_.overwrite);
+    });
+    add_scene_flags(*app);
+    app->add_option("--out", out_, "The model file to write")->required()->type_name("FILE");
+    app->add_flag("--overwrite", plan_.overwrite, "Replace that file even if it is not a model");
+    app->add_option("--method", training_.method, "paper or cascade [cascade]")->type_name("NAME");
+    app->add_option("--hidden", training_.hidden,
+                    "Draw this many random hidden units [paper: 256; cascade: keep --model's]")
+        ->type_name("L")
+        ->check(CLI::Range(std::int64_t{1}, std::numeric_limits<std::int64_t>::max()).description(""));
+    app->add_option("--samples", training_.samples, "Pixels to learn from")
+        ->type_name("N")
+        ->check(CLI::Range(std::int64_t{1}, std::numeric_limits<std::int64_t>::max()).description(""));
+    app->add_option("--seed", training_.seed, "Makes the run repeatable [1]")->type_name("S");
+    CLI::Option* general =
+        app->add_flag("--general", training_.general, "Train for cameras in general, as the built-in models are");
+    app->add_option("--shadow-pairs", training_.shadow_pairs,
+                    "Photographs in lit/ and shadow/ to add real shadows from")
+        ->type_name("FOLDER")
+        ->needs(general);
+    app->footer(
+        "Examples:\n  shadowcut train gate/ --out gate.model\n  shadowcut train busStation/ --method paper --protocol "
+        "given --frames 300:774 --out bus.model");
+  }
+
+  void add_evaluate() {
+    CLI::App* app = command("evaluate", "Score a model, or any tool's masks, on labelled scenes", [this] {
+      evaluation_.frames = FrameRange::parse(frames_);
+      evaluation_.protocol = protocol();
+      evaluation_.detector = detector_.resolved();
+      evaluation_.live = detector_.live;
+      return run_evaluate(paths(), evaluation_, detector_.model, out_);
+    });
+    add_scene_flags(*app);
+    app->add_option("--masks", evaluation_.masks, "Score these masks; {} is the scene's name, and {dir} its category")
+        ->type_name("PATH");
+    app->add_option("--json", out_, "Also write the scores here; - for standard output")->type_name("FILE");
+    app->footer(
+        "Examples:\n  shadowcut evaluate scenes/\n  shadowcut evaluate busStation/ --model bus.model --protocol given "
+        "--frames 775:1250");
+  }
+
+  CLI::App app_{"Marks each pixel of a fixed camera's video as background, cast shadow or moving object.", "shadowcut"};
+  std::function<int()> chosen_;
+  std::vector<std::string> inputs_;
+  std::string frames_ = ":", protocol_ = "raw", out_;
+  bool quiet_ = false;
+  DetectorFlags detector_;
+  DetectJob job_;
+  PlanOptions plan_;
+  TrainOptions training_;
+  EvaluateOptions evaluation_;
+};
+
+}  // namespace
+}  // namespace shadowcut
+
+int main(int argc, char** argv) {
+  // A closed pipe and a file that grows past its limit are then errors that can be reported.
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  cv::setNumThreads(0);         // each output already has a thread of its own
+  openblas_set_num_threads(1);  // its threads only spin on products this small, and would change their rounding
+  return shadowcut::Program().run(argc, argv);
+}

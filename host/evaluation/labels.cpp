@@ -1,0 +1,174 @@
+#include "host/evaluation/labels.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <opencv2/core.hpp>
+#include <span>
+
+#include "host/opencv/mats.hpp"
+
+namespace shadowcut {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Convention {
+  const char* meaning;
+  std::array<int, 4> values;
+};
+
+/// No value means two things, so one table translates them all.
+constexpr std::array<Convention, 4> kConventions{
+    {{"0 background, 255 object", {255}},
+     {"0 background, 1 object", {1}},
+     {"0 background, 127 shadow, 255 object", {127, 255}},
+     {"CDnet's 0 static, 50 shadow, 85 outside, 170 unknown, 255 object", {50, 85, 170, 255}}}};
+
+const Convention* convention_of(const std::bitset<256>& seen) {
+  for (const Convention& convention : kConventions) {
+    std::bitset<256> others = seen;
+    others.reset(0);
+    for (const int value : convention.values) others.reset(value);
+    if (others.none()) return &convention;
+  }
+  return nullptr;
+}
+
+/// The last number in a file's name.
+std::optional<std::int64_t> number_in(const fs::path& file) {
+  const std::string stem = file.stem();
+  const std::size_t last = stem.find_last_of("0123456789");
+  if (last == std::string::npos) return std::nullopt;
+  std::int64_t number = 0;
+  if (std::from_chars(&stem[stem.find_last_not_of("0123456789", last) + 1], &stem[last + 1], number).ec != std::errc())
+    return std::nullopt;
+  return number;
+}
+
+[[noreturn]] void throw_no_frame(const fs::path& mask, const fs::path& input) {
+  throw FileError(fmt::format(
+      "the mask {} has no frame in {}; masks go by the number in their names, and a video's frames count from 1",
+      mask.string(), input.string()));
+}
+
+Frame read_image(const fs::path& file, Content content) {
+  VideoReader reader(file, {content, 25, 1});
+  if (!reader.damage().empty()) throw FileError(reader.damage());
+  return reader.read().value();
+}
+
+}  // namespace
+
+MaskReader::MaskReader(const fs::path& masks, const fs::path& input) : masks_(masks), input_(input) {
+  if (!fs::is_directory(masks)) {
+    video_.emplace(masks, ReaderOptions{Content::labels, 25, 1});
+    return;
+  }
+  std::map<std::int64_t, std::int64_t> frame_of_number;
+  const std::vector<fs::path> frames = fs::is_directory(input) ? list_images(input) : std::vector<fs::path>{};
+  for (std::int64_t i = 0; i < std::ssize(frames); ++i)
+    frame_of_number.emplace(number_in(frames[i]).value_or(i + 1), i + 1);
+  for (const fs::path& file : list_images(masks)) {
+    const std::optional<std::int64_t> number = number_in(file);
+    if (!number || (frames.empty() ? *number < 1 : !frame_of_number.contains(*number))) throw_no_frame(file, input);
+    const auto [entry, is_new] = files_.emplace(frames.empty() ? *number : frame_of_number[*number], file);
+    if (!is_new)
+      throw FileError(fmt::format("{} and {} are masks for the same frame", entry->second.string(), file.string()));
+  }
+  if (files_.empty()) throw FileError(masks.string() + " holds no masks");
+}
+
+cv::Mat MaskReader::read(std::int64_t frame, cv::Size size) {
+  if (!video_) {
+    const auto file = files_.find(frame);
+    return file == files_.end() ? cv::Mat()
+                                : translate(read_image(file->second, Content::labels).view, size, file->second);
+  }
+  while (const std::optional<Frame> mask = video_->read()) {
+    if (!video_->damage().empty()) break;
+    if (mask->number == frame)
+      return translate(mask->view, size, fmt::format("frame {} of {}", frame, masks_.string()));
+  }
+  throw FileError(video_->damage().empty()
+                      ? fmt::format("{} ends before frame {} of {}", masks_.string(), frame, input_.string())
+                      : video_->damage());
+}
+
+cv::Mat MaskReader::translate(const ImageView& mask, cv::Size size, const std::string& name) {
+  cv::Mat values = mat_of(mask);
+  if (values.size() != size) {
+    throw FileError(fmt::format("{} is {}x{}, but {} is {}x{}; a mask must have the video's size", name, values.cols,
+                                values.rows, input_.string(), size.width, size.height));
+  }
+  std::array<bool, 256> seen{};
+  for (int y = 0; y < values.rows; ++y) {
+    for (const std::uint8_t value : std::span(values.ptr(y), values.cols)) seen[value] = true;
+  }
+  std::vector<int> all;
+  for (int value = 0; value < 256; ++value) {
+    if ((values_[value] = values_[value] || seen[value])) all.push_back(value);
+  }
+  if (convention_of(values_) == nullptr) {
+    constexpr std::size_t kMostShown = 8;
+    throw FileError(
+        fmt::format("with {} the masks hold the values {}{}, which fit no convention; use 0/255, 0/1, 0/127/255 or "
+                    "CDnet's 0/50/85/170/255, saved without loss",
+                    name, fmt::join(std::span(all).first(std::min(all.size(), kMostShown)), ", "),
+                    all.size() > kMostShown ? " and more" : ""));
+  }
+  values = values.clone();
+  if (seen[1]) values.setTo(kLabelObject, values == 1);
+  if (seen[kShadow]) values.setTo(kLabelShadow, values == kShadow);
+  return values;
+}
+
+std::int64_t MaskReader::last_frame() const { return video_ ? FrameRange{}.last : files_.rbegin()->first; }
+
+void MaskReader::check_none_left(std::int64_t frames, FrameRange range) {
+  const auto left = files_.lower_bound(std::max(frames + 1, range.first));
+  if (left != files_.end() && range.contains(left->first)) throw_no_frame(left->second, input_);
+  if (video_ && frames >= range.first && frames < range.last && video_->read()) {
+    throw FileError(fmt::format("{} has more frames than the {} of {}", masks_.string(), frames, input_.string()));
+  }
+}
+
+std::string MaskReader::convention() const { return convention_of(values_)->meaning; }
+
+LabelReader::LabelReader(const Scene& scene, FrameRange range)
+    : scene_(scene),
+      range_{std::max(range.first, scene.scored.first), std::min(range.last, scene.scored.last)},
+      masks_(scene.labels, scene.input) {
+  if (!scene.roi.empty()) outside_ = mat_of(read_image(scene.roi, Content::stencil).view) == 0;
+  if (last_frame() < range_.first) finish(0);
+}
+
+cv::Mat LabelReader::read(std::int64_t frame, cv::Size size) {
+  cv::Mat labels = range_.contains(frame) ? masks_.read(frame, size) : cv::Mat();
+  if (labels.empty()) return labels;
+  if (!outside_.empty()) {
+    if (outside_.size() != size) {
+      throw FileError(fmt::format("{} is {}x{}, but {} is {}x{}; the region mask must have the video's size",
+                                  scene_.roi.string(), outside_.cols, outside_.rows, scene_.input.string(), size.width,
+                                  size.height));
+    }
+    labels.setTo(kLabelOutside, outside_);
+  }
+  ++frames_;
+  const std::array classes{kLabelObject, kLabelShadow, kLabelStatic};
+  for (std::size_t i = 0; i < classes.size(); ++i) pixels_[i] += cv::countNonZero(labels == classes[i]);
+  return labels;
+}
+
+void LabelReader::finish(std::int64_t frames) {
+  masks_.check_none_left(frames, range_);
+  if (frames_ == 0)
+    throw FileError(fmt::format("{} has no labelled frame in the range that is to be used", scene_.labels.string()));
+}
+
+std::string LabelReader::describe() const {
+  return fmt::format("{}: {} labelled frames, read as {}; {} object, {} shadow and {} background pixels", scene_.name,
+                     frames_, masks_.convention(), pixels_[0], pixels_[1], pixels_[2]);
+}
+
+}  // namespace shadowcut

@@ -1,0 +1,40 @@
+#include "host/training/example.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include "host/detector/even_sample.hpp"
+#include "host/detector/source.hpp"
+#include "host/evaluation/walk.hpp"
+#include "host/opencv/mats.hpp"
+
+namespace shadowcut {
+
+std::vector<Example> examples_of(const Scene& scene, const EvaluateOptions& options, std::size_t most_bytes,
+                                 std::string* note) {
+  EvenSample<Example> sample;
+  const std::string read = walk_results(scene, options, true, [&](const cv::Mat& labels, const Result& result) {
+    const cv::Mat frame = mat_of(result.working_frame.view());
+    constexpr std::size_t kBytesPerPixel = 10;
+    sample.offer(std::max<std::size_t>(most_bytes / (kBytesPerPixel * frame.total()), 8), [&] {
+      Example example{frame.clone(), mat_of(result.working_background.view()).clone(), {}, {}};
+      cv::resize(labels(cv::Rect({}, frame.size() * result.scale)), example.labels, frame.size(), 0, 0,
+                 cv::INTER_NEAREST_EXACT);
+      if (options.protocol == Protocol::given) example.foreground = foreground_of(example.labels);
+      return example;
+    });
+  });
+  if (note != nullptr) *note = read;
+  return std::move(sample.items);
+}
+
+Task task_for(const Example& example, Loans& loans) {
+  Task task;
+  task.source = loans.source(view_of(example.frame, PixelFormat::rgba));
+  task.grid = {example.frame.cols, example.frame.rows};
+  task.given_background = loans.source(view_of(example.background, PixelFormat::rgba));
+  task.given_noise = true;
+  if (!example.foreground.empty()) task.foreground = loans.stencil(view_of(example.foreground, PixelFormat::grey));
+  return task;
+}
+
+}  // namespace shadowcut

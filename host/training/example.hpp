@@ -1,0 +1,36 @@
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+
+#include "host/detector/task.hpp"
+#include "shadowcut/training.hpp"
+
+namespace shadowcut {
+
+/// A labelled frame at the working scale, with all that the classifier would see of it.
+struct Example {
+  /// RGBA. The background's alpha is each pixel's noise.
+  cv::Mat frame, background;
+  cv::Mat labels;
+  /// Empty on raw video.
+  cv::Mat foreground;
+};
+
+/// Examples by number, made on demand, from any thread.
+struct Examples {
+  int count = 0;
+  std::function<Example(int)> at;
+
+  static Examples of(const std::vector<Example>& list) {
+    return {static_cast<int>(list.size()), [&list](int i) { return list[i]; }};
+  }
+};
+
+/// An even spread of a scene's labelled frames, as the detector sees them. `note` says how the labels were read.
+std::vector<Example> examples_of(const Scene& scene, const EvaluateOptions& options, std::size_t most_bytes,
+                                 std::string* note = nullptr);
+
+class Loans;
+Task task_for(const Example& example, Loans& loans);
+
+}  // namespace shadowcut

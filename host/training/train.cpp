@@ -1,0 +1,48 @@
+#include <cblas.h>
+#include <fmt/core.h>
+#include <tbb/version.h>
+
+#include <nlohmann/json.hpp>
+#include <opencv2/core/utility.hpp>
+
+#include "host/training/methods.hpp"
+
+namespace shadowcut {
+
+Model train(const std::vector<Scene>& scenes, const TrainOptions& options) {
+  if (scenes.empty()) throw ArgumentError("there is no scene to train on");
+  if (feature_sets(options.method).empty())
+    throw ArgumentError(fmt::format("there is no method '{}'; use paper or cascade", options.method));
+  if (options.hidden < 0 || options.hidden > kMaxHiddenUnits)
+    throw ArgumentError(fmt::format("{} hidden units are past the limit of {}", options.hidden, kMaxHiddenUnits));
+  if (options.samples < 0 || options.samples > kMaxSamples)
+    throw ArgumentError(fmt::format("{} samples are past the limit of {}", options.samples, kMaxSamples));
+
+  const Trainer trainer(options.detector);
+  TrainOptions used = options;
+  std::vector<double> ridges;
+  ModelData model = (options.general ? train_general : train_on_scenes)(trainer, scenes, used, ridges);
+  for (const Scene& scene : scenes) {
+    if (std::ranges::count(model.scenes, scene.name) == 0) model.scenes.push_back(scene.name);
+  }
+  nlohmann::json record{{"general", used.general},
+                        {"hidden", used.hidden},
+                        {"samples", used.samples},
+                        {"seed", used.seed},
+                        {"ridges", ridges},
+                        {"first_frame", used.frames.first},
+                        {"scale", used.detector.scale},
+                        {"shadowcut", version()}};
+  if (used.frames.last != FrameRange{}.last) record["last_frame"] = used.frames.last;
+  if (used.general) record["shadow_pairs"] = !used.shadow_pairs.empty();
+  if (!used.general) record["protocol"] = used.protocol == Protocol::raw ? "raw" : "given";
+  model.training = record.dump();
+  return Model(std::make_shared<const ModelData>(std::move(model)));
+}
+
+std::vector<std::string> describe_libraries() {
+  return {fmt::format("OpenCV {}", cv::getVersionString()), fmt::format("oneTBB {}", TBB_runtime_version()),
+          openblas_get_config()};
+}
+
+}  // namespace shadowcut
