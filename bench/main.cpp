@@ -1,0 +1,120 @@
+#include <opencv2/core/utility.hpp>
+
+#include "bench/parts.hpp"
+#include "host/cli/detector_flags.hpp"
+#include "host/files/part_file.hpp"
+
+namespace shadowcut::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// From Debian's opencv-doc package.
+constexpr const char* kUsualClip = "/usr/share/doc/opencv-doc/examples/data/vtest.avi";
+
+std::string processor_name() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
+  }
+  return "unknown";
+}
+
+class Bench {
+ public:
+  Bench() {
+    app_.add_option("VIDEO", inputs_,
+                    "Videos to time on, or folders of labelled scenes to score [vtest.avi, or a rendered scene]")
+        ->type_name("");
+    app_.add_option("--only", parts_, "The parts to run: frames, stages, formats, files [all]")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::IsMember(parts_).description(""))
+        ->type_name("PART,...");
+    app_.add_option("--lines", lines_, "The heights of the 16:9 sizes to time [480,1080,2160]")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::Range(16, 4320).description(""))
+        ->type_name("N,...");
+    app_.add_option("--batch", settings_.batch, "Frames for each call of collect [1]")
+        ->check(CLI::Range(1, 256).description(""))
+        ->type_name("N");
+    app_.add_option("--count", settings_.frames, "Timed frames at 1080p [200]")
+        ->check(CLI::Range(8, 100'000).description(""))
+        ->type_name("N");
+    app_.add_option("--json", json_, "Also write the figures here")->type_name("FILE");
+    flags_.add_to(app_);
+    app_.footer(
+        "Examples:\n  shadowcut-bench\n  shadowcut-bench gate.mp4 --only frames,files --json gate.json\n  "
+        "shadowcut-bench scenes/");
+  }
+
+  int run(int argc, char** argv) {
+    return run_program(app_, argc, argv, [this] { return measure(); });
+  }
+
+ private:
+  int measure() {
+    settings_.detector = flags_.resolved();
+    settings_.live = flags_.live;
+    if (settings_.detector.threads > 0) cv::setNumThreads(settings_.detector.threads);
+    std::optional<PartFile> json;
+    if (!json_.empty()) json.emplace(json_);
+    const DeviceInfo device = Detector(settings_.detector).device();
+    show({"hardware",
+          "shadowcut-bench " + std::string(version()),
+          {{"processor", "processor"},
+           {"threads", "threads"},
+           {"device", "device"},
+           {"model", "model"},
+           {"batch", "batch"},
+           {"opencv", "OpenCV"}},
+          {{processor_name(), 1.0 * cv::getNumThreads(), device.name + " (" + device.description + ")", flags_.model,
+            1.0 * settings_.batch, cv::getVersionString()}}});
+    if (inputs_.empty()) time_video(fs::exists(kUsualClip) ? kUsualClip : "", false);
+    std::vector<Scene> scenes;
+    for (const std::string& input : inputs_) {
+      if (!fs::is_directory(input) || list_images(input).size() > 1) {
+        time_video(input, true);
+      } else {
+        std::ranges::move(find_scenes(input), std::back_inserter(scenes));
+      }
+    }
+    if (!scenes.empty()) show(score_scenes(scenes, settings_));
+    if (json) {
+      json->write(as_json(tables_));
+      json->commit();
+    }
+    return 0;
+  }
+
+  void time_video(const fs::path& video, bool is_users) {
+    const auto wanted = [&](const char* part) { return std::ranges::count(parts_, part) > 0; };
+    const Clip clip(video, 4 * settings_.frames);
+    std::vector<cv::Size> sizes(lines_.size());
+    std::ranges::transform(lines_, sizes.begin(), [](int lines) { return cv::Size((lines * 8 + 8) / 9 * 2, lines); });
+    if (is_users && app_.count("--lines") == 0 && std::ranges::count(sizes, clip.own_size()) == 0)
+      sizes.insert(sizes.begin(), clip.own_size());
+    if (wanted("frames")) show(time_frames(clip, sizes, settings_));
+    if (wanted("stages")) show(time_stages(clip, sizes, settings_));
+    if (wanted("formats")) show(time_formats(clip, settings_));
+    if (wanted("files")) show(time_files(clip, is_users && fs::is_regular_file(video) ? video : "", settings_));
+  }
+
+  void show(const Table& table) {
+    (json_ == "-" ? std::cerr : std::cout) << as_text(tables_.emplace_back(table)) << std::flush;
+  }
+
+  CLI::App app_{"Times shadowcut beside OpenCV's MOG2 and KNN, on the same frames and threads.", "shadowcut-bench"};
+  DetectorFlags flags_;
+  Settings settings_;
+  std::vector<std::string> inputs_, parts_{"frames", "stages", "formats", "files"};
+  std::vector<int> lines_{480, 1080, 2160};
+  std::string json_;
+  std::vector<Table> tables_;
+};
+
+}  // namespace
+}  // namespace shadowcut::bench
+
+int main(int argc, char** argv) { return shadowcut::bench::Bench().run(argc, argv); }
