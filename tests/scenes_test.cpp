@@ -1,0 +1,47 @@
+// Real footage, which the repository does not hold: these tests are skipped without it.
+#include "shadowcut/training.hpp"
+#include "tests/support/program.hpp"
+
+namespace shadowcut {
+namespace {
+
+class RealScenes : public OnDevice {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(real_scenes() / "busStation"))
+      GTEST_SKIP() << "the real scenes are not at " << real_scenes();
+    OnDevice::SetUp();
+  }
+
+  static Scene scene(const char* name) { return find_scenes(real_scenes() / name).front(); }
+
+  static double second_half_average(const char* method) {
+    const Options options{.device = GetParam()};
+    EvaluateOptions scoring{options, Protocol::given, {775, 1250}};
+    scoring.detector.model =
+        train({scene("busStation")},
+              {.method = method, .protocol = Protocol::given, .frames = {300, 774}, .detector = options});
+    return evaluate(scene("busStation"), scoring).counts.average().value_or(0);
+  }
+};
+ON_EVERY_DEVICE(RealScenes);
+
+TEST_P(RealScenes, PaperBeatsItsPublishedAverageOnBusStationAndTheCascadeHasTwoThirdsOfItsError) {
+  const double paper = second_half_average("paper");
+  EXPECT_GT(paper, 0.9162);
+  EXPECT_LT(1 - second_half_average("cascade"), (1 - paper) * 2 / 3);
+}
+
+TEST_P(RealScenes, TheDefaultDetectorFindsWholeCarsWithoutTheirShadows) {
+  const Counts counts = evaluate(scene("highway"), {{.device = GetParam()}}).counts;
+  EXPECT_GT(counts.f_measure(), 0.92);
+  EXPECT_GT(counts.box_f_measure(), 0.85);
+  EXPECT_GT(counts.shadow_kept_out(), 0.85);
+}
+
+TEST_P(RealScenes, TheDefaultDetectorLeavesNoGhostOfAManWhoStandsForMostOfTheClip) {
+  EXPECT_GT(evaluate(scene("CaVignal"), {{.device = GetParam()}}).counts.f_measure(), 0.9);
+}
+
+}  // namespace
+}  // namespace shadowcut
