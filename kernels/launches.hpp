@@ -95,7 +95,7 @@ struct SumScores {
 
 struct Judge {
   static constexpr const char* kName = "judge";
-  struct Tile;
+  using Tile = NoTile;
   const FrameJob* jobs;
   const ActiveTile* tiles;
   const float* scores;

@@ -13,7 +13,7 @@ cv::Mat after(const cv::Mat& mask, const std::function<void(Runs&)>& rule) {
   for (int i = 0; i < static_cast<int>(mask.total()); ++i) {
     if (mask.data[i] != 0)
       runs.push_back({i / mask.cols, i % mask.cols, i % mask.cols + 1,
-                      mask.data[i] == kObject ? MotionClass::object : MotionClass::shadow});
+                      mask.data[i] == kObject ? MotionClass::object : MotionClass::shadow, Cover::held, mask.data[i]});
   }
   merge_runs(runs);
   rule(runs);

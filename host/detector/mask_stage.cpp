@@ -10,7 +10,7 @@ std::uint8_t label_of(MotionClass kind) {
 
 /// A run covers the background even where its region is too small for the user.
 PaintRun paint_run(const Run& run, int region, MotionClass shown) {
-  const Pixel cover = (run.kind >= MotionClass::shadow ? kCoveredBit : 0) | (run.ghost ? kGhostBit : 0);
+  const Pixel cover = (run.cover == Cover::held ? kCoveredBit : 0) | (run.cover == Cover::ghost ? kGhostBit : 0);
   return {static_cast<std::int16_t>(run.begin), static_cast<std::int16_t>(run.end), label_of(shown),
           static_cast<std::uint8_t>(cover >> 24), region};
 }

@@ -66,11 +66,11 @@ void Pipeline::judge(std::span<Task> tasks) {
 
 Labelling Pipeline::label(const Task& task, Runs runs) const {
   const bool is_raw = task.foreground.data == nullptr;
-  if (task.lesson && !task.background->fixed) mark_ghosts(runs);
+  if (is_raw && task.background != nullptr && !task.background->fixed) judge_outlines(runs);
   if (is_raw) drop_specks(runs);
   apply_rules(runs, rules_);
   if (is_raw) fill_holes(runs, task.grid);
-  std::erase_if(runs, [](const Run& run) { return run.kind == MotionClass::flicker && !run.ghost; });
+  std::erase_if(runs, [](const Run& run) { return run.kind == MotionClass::flicker && run.cover != Cover::ghost; });
   Components components = find_components(runs);
   return {std::move(runs), std::move(components)};
 }

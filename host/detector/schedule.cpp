@@ -11,7 +11,7 @@ constexpr int kLessonsPerEpoch = 2;
 /// A slow camera teaches with more of its frames.
 constexpr double kLongestLessonGapSeconds = 0.3;
 /// The time constants with which colour and noise follow, and how long a ghost must stay.
-constexpr double kColourSeconds = 2;
+constexpr double kColourSeconds = 1.2;
 constexpr double kNoiseSeconds = 8;
 constexpr double kGhostSeconds = 0.5;
 

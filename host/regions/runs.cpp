@@ -14,23 +14,21 @@ void append(Runs& runs, const Run& run) {
   }
   Run& last = runs.back();
   last.end = run.end;
-  last.ghost = last.ghost || run.ghost;
+
   last.chance_sum += run.chance_sum;
-  last.frame_edges += run.frame_edges;
-  last.background_edges += run.background_edges;
+  last.last = run.last;
 }
 
 MotionClass class_of(Verdict verdict) { return static_cast<MotionClass>((verdict >> kVerdictClassShift) & 3U); }
 
 void append_segment(Runs& runs, int y, int x, const Verdict* verdicts) {
   for (int i = 0; i < kSegment;) {
-    Run run{.y = y, .begin = x + i, .kind = class_of(verdicts[i])};
+    Run run{.y = y, .begin = x + i, .kind = class_of(verdicts[i]), .first = verdicts[i]};
     for (; i < kSegment && class_of(verdicts[i]) == run.kind; ++i) {
       run.chance_sum += verdicts[i] & 255;
-      run.frame_edges += static_cast<int>((verdicts[i] & kFrameEdgeVote) != 0);
-      run.background_edges += static_cast<int>((verdicts[i] & kBackgroundEdgeVote) != 0);
     }
     run.end = x + i;
+    run.last = verdicts[i - 1];
     append(runs, run);
   }
 }
@@ -73,7 +71,8 @@ Components find_components(const Runs& runs, Connectivity connectivity, Joining 
     return i;
   };
   for_each_touch(runs, connectivity, [&](int a, int b) {
-    if (joining == Joining::same_class && runs[a].kind != runs[b].kind) return;
+    const bool both_cover = std::min(runs[a].kind, runs[b].kind) >= MotionClass::shadow;
+    if (runs[a].kind != runs[b].kind && !(both_cover && joining == Joining::objects_with_shadows)) return;
     const int first = root_of(a);
     const int second = root_of(b);
     parent[std::max(first, second)] = std::min(first, second);

@@ -8,13 +8,21 @@
 
 namespace shadowcut {
 
+/// What the background model is to make of a run.
+enum class Cover : std::uint8_t {
+  held,   ///< something stands in front of the background
+  ghost,  ///< the background holds something that has gone
+  open,   ///< the background itself has changed
+};
+
 /// The pixels `begin` to `end` of row `y`, all of one class.
 struct Run {
   int y = 0, begin = 0, end = 0;
   MotionClass kind = MotionClass::still;
-  bool ghost = false;
+  Cover cover = Cover::held;
   int chance_sum = 0;
-  int frame_edges = 0, background_edges = 0;
+  /// Those of its first and its last pixel, for their edge votes.
+  Verdict first = 0, last = 0;
 
   [[nodiscard]] int length() const { return end - begin; }
 };
@@ -54,7 +62,7 @@ struct Components {
   std::vector<Region> regions;
 };
 
-enum class Joining { same_class, any_class };
+enum class Joining { same_class, objects_with_shadows };
 
 Components find_components(const Runs& runs, Connectivity connectivity = Connectivity::eight,
                            Joining joining = Joining::same_class);

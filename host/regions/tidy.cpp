@@ -5,20 +5,39 @@
 namespace shadowcut {
 namespace {
 
-constexpr double kGhostEdgeRatio = 2;
+constexpr double kGhostEdgeRatio = 3.5;
 constexpr int kLeastGhostEdges = 3;
+/// Light that changes, as under a cloud, has less of a sharp outline than this.
+constexpr double kLeastSharpShare = 0.28;
+constexpr double kLeastMeanScore = 0.25;
 constexpr double kLargestHoleShare = 0.15;
 constexpr int kLeastObjectArea = 8;
 constexpr int kLeastLoneShadowArea = 100;
 
 }  // namespace
 
-void mark_ghosts(Runs& runs) {
-  const Components groups = find_components(runs, Connectivity::eight, Joining::any_class);
-  std::vector<double> evidence(groups.regions.size());
-  for (std::size_t i = 0; i < runs.size(); ++i)
-    evidence[groups.of_run[i]] += runs[i].background_edges - kGhostEdgeRatio * runs[i].frame_edges;
-  for (std::size_t i = 0; i < runs.size(); ++i) runs[i].ghost = evidence[groups.of_run[i]] >= kLeastGhostEdges;
+void judge_outlines(Runs& runs) {
+  struct Outline {
+    int ends = 0, in_frame = 0, in_background = 0;
+  };
+  const Components groups = find_components(runs, Connectivity::eight, Joining::objects_with_shadows);
+  std::vector<Outline> outlines(groups.regions.size());
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    Outline& outline = outlines[groups.of_run[i]];
+    for (const Verdict end : {runs[i].first, runs[i].last}) {
+      ++outline.ends;
+      outline.in_frame += static_cast<int>((end & kFrameEdgeVote) != 0);
+      outline.in_background += static_cast<int>((end & kBackgroundEdgeVote) != 0);
+    }
+  }
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const Outline& outline = outlines[groups.of_run[i]];
+    const bool is_ghost = outline.in_background >= kGhostEdgeRatio * outline.in_frame + kLeastGhostEdges;
+    const bool is_faint = runs[i].kind == MotionClass::flicker || outline.in_frame < kLeastSharpShare * outline.ends;
+    const Cover unless_ghost = is_faint ? Cover::open : Cover::held;
+    runs[i].cover = is_ghost ? Cover::ghost : unless_ghost;
+    if (is_ghost) runs[i].kind = MotionClass::flicker;
+  }
 }
 
 void fill_holes(Runs& runs, Grid grid) {
@@ -32,7 +51,7 @@ void fill_holes(Runs& runs, Grid grid) {
     for (; next < runs.size() && runs[next].y == y; ++next) {
       if (runs[next].kind != MotionClass::object) continue;
       gap.end = runs[next].begin;
-      gap.ghost = runs[next].ghost;
+      gap.cover = runs[next].cover;
       gaps.push_back(gap);
       area_beside.push_back(objects.regions[objects.of_run[next]].area);
       gap.begin = runs[next].end;
@@ -68,8 +87,14 @@ void fill_holes(Runs& runs, Grid grid) {
 void drop_specks(Runs& runs) {
   Components components = find_components(runs);
   const auto region_of = [&](int run) -> Region& { return components.regions[components.of_run[run]]; };
-  for (Region& region : components.regions) {
-    if (region.kind == MotionClass::object && region.area < kLeastObjectArea) region.kind = MotionClass::flicker;
+  std::vector<int> chances(components.regions.size());
+  for (std::size_t i = 0; i < runs.size(); ++i)
+    chances[components.of_run[i]] += runs[i].chance_sum - 128 * runs[i].length();
+  for (std::size_t r = 0; r < chances.size(); ++r) {
+    Region& region = components.regions[r];
+    if (region.kind == MotionClass::object &&
+        (region.area < kLeastObjectArea || chances[r] < 127 * kLeastMeanScore * region.area))
+      region.kind = MotionClass::flicker;
   }
   std::vector<bool> is_cast(components.regions.size());
   for_each_touch(runs, Connectivity::eight, [&](int a, int b) {

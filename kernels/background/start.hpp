@@ -68,9 +68,12 @@ SHADOWCUT_KERNEL void run_tile(Block block, const StartBackground& launch, Start
   const std::ptrdiff_t first = grid.at(y, x);
   const float least = count < 5 ? kUnknownVariance : 0;
   cells<kSpan>(block, 0, 1, [=](int, int i) {
-    // Two fifths of a normal distribution lie within 0.52 deviations, and of a circular one within 0.71.
-    const Spread variance{larger(squared(real(channel(tile->quantile[i], 0)) / (4 * 0.52F)), least),
-                          larger(squared(real(channel(tile->quantile[i], 1)) / (4 * 0.71F)), 0.5F * least)};
+    // Two fifths of a normal distribution lie within 0.52 deviations, and of a circular one within 0.71. More than a
+    // little noise may be passers-by, so it is left to be learned from the frames in which none is found.
+    const auto estimate = [=](int byte, float deviations) {
+      return clamped(squared(real(channel(tile->quantile[i], byte)) / (4 * deviations)), least, kUnknownVariance);
+    };
+    const Spread variance{estimate(0, 0.52F), smaller(estimate(1, 0.71F), 0.5F * kUnknownVariance)};
     const Colour colour = colour_of(tile->median[i]);
     const std::ptrdiff_t at = first + i;
     planes.image[at] = tile->median[i] | noise_bits(variance);
