@@ -101,9 +101,9 @@ void add_stage_row(Table& table, const std::string& what, cv::Size size, Options
       return 1000 * (seconds(after) - seconds(before)) / frames;
     };
     while (row.size() + 1 < table.columns.size()) row.emplace_back(stage_ms(table.columns[row.size()].heading));
-    row.emplace_back(moving_share < 0.01 ? Cell()
-                                         : Cell(stage_ms("features") * 1e6 * result.scale * result.scale /
-                                                (moving_share * size.area())));
+    row.emplace_back();
+    if (moving_share >= 0.01)
+      row.back() = stage_ms("features") * 1e6 * result.scale * result.scale / (moving_share * size.area());
   }
   table.rows.push_back(row);
 }

@@ -19,13 +19,13 @@ add_custom_command(OUTPUT built_in_models.cpp DEPENDS ${model_files} ${PROJECT_S
 
 # What the detector is built from. The training library takes a private copy of what it needs.
 add_library(shadowcut_parts STATIC
-  detector/devices.cpp detector/engine.cpp detector/mask_stage.cpp detector/motion_stage.cpp detector/pipeline.cpp
+  detector/devices.cpp detector/engine.cpp detector/mask_stage.cpp detector/modules.cpp detector/motion_stage.cpp
+  detector/pipeline.cpp networks/fcn.cpp
   detector/pool.cpp detector/schedule.cpp detector/seeder.cpp detector/source.cpp detector/state_file.cpp
   files/archive.cpp files/part_file.cpp models/classifier.cpp models/model_file.cpp
   regions/rules.cpp regions/runs.cpp regions/tidy.cpp)
 target_link_libraries(shadowcut_parts PUBLIC shadowcut_kernels PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})
-set_source_files_properties(detector/devices.cpp detector/detector.cpp PROPERTIES COMPILE_DEFINITIONS
-  "SHADOWCUT_VERSION=\"${PROJECT_VERSION}\";SHADOWCUT_CUDA_MODULE=\"libshadowcut_cuda-${PROJECT_VERSION}.so\"")
+target_compile_definitions(shadowcut_parts PUBLIC SHADOWCUT_VERSION="${PROJECT_VERSION}")
 
 shadowcut_public_library(shadowcut_library shadowcut shadowcut_parts)
 target_sources(shadowcut_library PRIVATE detector/detector.cpp models/model.cpp built_in_models.cpp)
@@ -55,12 +55,22 @@ target_sources(shadowcut_video PRIVATE
 add_library(shadowcut_demo STATIC demo/demo_scene.cpp)
 target_link_libraries(shadowcut_demo PUBLIC shadowcut_internal opencv_core opencv_imgproc)
 
+add_library(shadowcut_layers STATIC ../kernels/cpu/blas.cpp networks/batch_norm.cpp networks/convnet.cpp networks/layers.cpp)
+target_link_libraries(shadowcut_layers PUBLIC shadowcut_internal PkgConfig::BLAS opencv_core opencv_imgproc)
+
+add_library(shadowcut_convnet MODULE networks/convnet_module.cpp)
+target_link_libraries(shadowcut_convnet PRIVATE shadowcut_layers opencv_ximgproc)
+target_link_options(shadowcut_convnet PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:--no-undefined)
+set_target_properties(shadowcut_convnet PROPERTIES OUTPUT_NAME shadowcut_convnet-${PROJECT_VERSION})
+add_dependencies(shadowcut_library shadowcut_convnet)
+
 add_library(shadowcut_training_parts OBJECT
-  ../kernels/cpu/blas.cpp evaluation/counts.cpp evaluation/device_check.cpp evaluation/evaluate.cpp evaluation/labels.cpp
+  training/convnet_training.cpp training/descent.cpp training/fcn_network.cpp training/fcn_training.cpp
+  evaluation/counts.cpp evaluation/device_check.cpp evaluation/evaluate.cpp evaluation/labels.cpp
   evaluation/scene.cpp evaluation/tables.cpp evaluation/walk.cpp training/effects.cpp training/elm_fit.cpp
-  training/example.cpp training/general_training.cpp training/generator.cpp training/layers.cpp training/sampler.cpp
+  training/example.cpp training/general_training.cpp training/generator.cpp  training/sampler.cpp
   training/scene_training.cpp training/train.cpp training/tuning.cpp)
-target_link_libraries(shadowcut_training_parts PUBLIC shadowcut_parts shadowcut_demo PkgConfig::BLAS)
+target_link_libraries(shadowcut_training_parts PUBLIC shadowcut_parts shadowcut_demo shadowcut_layers)
 shadowcut_public_library(shadowcut_training training shadowcut_training_parts)
 target_link_libraries(shadowcut_training PUBLIC shadowcut_video)
 

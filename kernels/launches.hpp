@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "kernels/jobs.hpp"
+#include "kernels/learning/launches.hpp"
 
 namespace shadowcut {
 
@@ -12,8 +13,6 @@ struct Extent {
   int tiles = 0;
   int jobs = 1;
 };
-
-struct NoTile {};
 
 struct Convert {
   static constexpr const char* kName = "convert";
@@ -109,63 +108,55 @@ struct PaintMask {
   const FrameJob* jobs;
 };
 
-/// The values that one tile of an element-wise training kernel takes.
-inline constexpr int kChunk = 4096;
+/// What a layer of `fcn` takes: the frame's own pixels, or the layer before it as it is, max-pooled, or doubled in
+/// size and added to an earlier one.
+enum class Feed { pixels, same, pooled, joined };
 
-/// Makes the rows `[max(sums + bias, 0), 1, target]` of an ELM's least-squares problem. A tile is 16 rows.
-struct ElmRows {
-  static constexpr const char* kName = "elm rows";
-  using Tile = NoTile;
-  static constexpr int kRows = 16;
-  const float *sums, *bias, *targets;
-  int rows, hidden;
-  double* out;
-};
-
-/// Adds a bias to each row of a matrix, and applies ReLU if asked. A tile is 64 rows.
-struct Activate {
-  static constexpr const char* kName = "activate";
-  using Tile = NoTile;
-  static constexpr int kRows = 64;
+/// A plane for each channel of a layer. The rows of one plane are followed by those of the next.
+struct Maps {
   float* values;
+  int width, height, pitch, rows;
+
+  [[nodiscard]] constexpr float* row(int channel, int y) const {
+    return values + (static_cast<std::ptrdiff_t>(channel) * rows + y) * pitch;
+  }
+};
+
+/// One 3x3 layer of `fcn` with its ReLU, on a list of blocks of one frame.
+struct Convolve {
+  static constexpr const char* kName = "convolve";
+  struct Tile;
+  static constexpr int kRows = 8, kColumns = kSegment, kMostInputs = 32, kUnitGroup = 8;
+  struct Corner {
+    int x, y;
+  };
+  const FrameJob* job;
+  const Corner* blocks;
+  Feed feed;
+  Maps before, skip, output;
+  int inputs, units;
+  const float* weights;  ///< for each group of units, each input and each tap, a weight for each unit
   const float* bias;
-  int rows, columns;
-  bool rectifies;
 };
 
-/// Zeroes the gradient where ReLU gave zero.
-struct GateGradient {
-  static constexpr const char* kName = "gate gradient";
+inline constexpr int kFcnInputs = 9;
+
+/// The output unit of `fcn`, on the moving segments of one frame's tiles.
+struct ScoreMaps {
+  static constexpr const char* kName = "score maps";
   using Tile = NoTile;
-  const float* outputs;
-  float* gradient;
-  int count;
+  const FrameJob* jobs;
+  const ActiveTile* tiles;
+  Maps maps;
+  std::array<float, Convolve::kUnitGroup> weights;
+  float bias;
+  float* scores;
 };
 
-/// Squared hinge loss against targets of -1 and 1, and its gradient times `weight`.
-struct HingeLoss {
-  static constexpr const char* kName = "hinge loss";
-  using Tile = NoTile;
-  const float *scores, *targets;
-  float *losses, *gradient;
-  float weight;
-  int count;
-};
-
-struct AdamStep {
-  static constexpr const char* kName = "adam step";
-  static constexpr float kMeanDecay = 0.9F;
-  static constexpr float kSquareDecay = 0.999F;
-  using Tile = NoTile;
-  float* weights;
-  const float* gradient;
-  float *mean, *square;
-  float rate, decay;  ///< the rate includes the correction for the moments' start at zero
-  int count;
-};
-
-using Launch = std::variant<Convert, TrackPatches, Align, Subtract, FindMotion, StartBackground, MarkCover, Learn,
-                            Enlarge, SumScores, Judge, PaintMask, ElmRows, Activate, GateGradient, HingeLoss, AdamStep>;
+using Launch =
+    std::variant<Convert, TrackPatches, Align, Subtract, FindMotion, StartBackground, MarkCover, Learn, Enlarge,
+                 SumScores, Judge, PaintMask, Convolve, ScoreMaps, ElmRows, Activate, GateGradient, HingeLoss, Dropout,
+                 AdamStep, SgdStep, SumColumns, MixColumns, Unfold, FlipFilters, Pool2x2, Unpool2x2, Join, SumQuads>;
 
 enum class FeatureSet { paper, cascade, context };
 

@@ -7,6 +7,7 @@
 //   block.rows(begin, end, columns, row)    the same, for a width that is known only at run time
 //   block.each(count, body)                 body(i), for work that does not vectorise
 //   block.add / lower / raise(at, value)    atomic, on global memory
+//   Block::Lanes                            the floats of neighbouring cells that one instruction takes
 //
 // Lambdas capture by value, so that the compiler can keep what they use in registers. Code between phases runs on
 // every GPU thread: it must not write to the tile, nor read what the next phase writes.
@@ -83,6 +84,18 @@ SHADOWCUT_KERNEL float logarithm(float value) {
          m * (0.9974442F + m * (-0.4712839F + m * (0.2256685F - m * 0.0587527F)));
 }
 
+template <class Lanes>
+SHADOWCUT_KERNEL Lanes load_lanes(const float* from) {
+  Lanes lanes;
+  __builtin_memcpy(&lanes, __builtin_assume_aligned(from, alignof(float)), sizeof(lanes));
+  return lanes;
+}
+
+template <class Lanes>
+SHADOWCUT_KERNEL void store_lanes(float* to, Lanes lanes) {
+  __builtin_memcpy(__builtin_assume_aligned(to, alignof(float)), &lanes, sizeof(lanes));
+}
+
 /// A phase over `Columns` cells of the rows `begin` to `end`.
 template <int Columns, class Block, class Body>
 SHADOWCUT_KERNEL void cells(Block block, int begin, int end, Body body) {
@@ -104,6 +117,9 @@ SHADOWCUT_KERNEL void with_flag(bool flag, Body body) {
     body(std::false_type{});
   }
 }
+
+/// The tile of a kernel that needs no memory of its own.
+struct NoTile {};
 
 /// A rectangle of tile memory.
 template <class T, int Rows, int Columns>

@@ -18,7 +18,7 @@ struct DetectorFlags {
       return app.add_option(name, value, help)->type_name(type)->group("Detector");
     };
     const auto within = [](auto low, auto high) { return CLI::Range(low, high).description(""); };
-    add("--model", model, "A built-in model (cascade, paper) or a model file [cascade]", "NAME|FILE");
+    add("--model", model, "A built-in model (cascade, fcn, paper) or a model file [cascade]", "NAME|FILE");
     add("--device", options.device, "auto, cpu, cuda or cuda:N [auto]", "DEVICE");
     add("--threads", options.threads, "Host threads [one for each core]", "N")->check(within(1, kMaxThreads));
     add("--scale", scale, "Classify at 1/N of the size; auto brings the shorter side to 576 or less [auto]", "auto|N")

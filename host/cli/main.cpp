@@ -99,15 +99,27 @@ class Program {
     add_scene_flags(*app);
     app->add_option("--out", out_, "The model file to write")->required()->type_name("FILE");
     app->add_flag("--overwrite", plan_.overwrite, "Replace that file even if it is not a model");
-    app->add_option("--method", training_.method, "paper or cascade [cascade]")->type_name("NAME");
+    app->add_option("--method", training_.method, "paper, cascade, convnet or fcn [cascade]")->type_name("NAME");
     app->add_option("--hidden", training_.hidden,
                     "Draw this many random hidden units [paper: 256; cascade: keep --model's]")
         ->type_name("L")
         ->check(CLI::Range(std::int64_t{1}, std::numeric_limits<std::int64_t>::max()).description(""));
-    app->add_option("--samples", training_.samples, "Pixels to learn from")
+    app->add_option("--samples", training_.samples, "Pixels to learn from; for convnet patches, and for fcn crops")
         ->type_name("N")
         ->check(CLI::Range(std::int64_t{1}, std::numeric_limits<std::int64_t>::max()).description(""));
     app->add_option("--seed", training_.seed, "Makes the run repeatable [1]")->type_name("S");
+    app->add_option("--rate", training_.learning_rate,
+                    "The learning rate [convnet: 0.0001; fcn: 0.006, or 0.0003 on one camera]")
+        ->type_name("X")
+        ->group("Networks");
+    app->add_option("--patch", training_.patch_px, "convnet's patch size: 20, 32 or 48 [32]")
+        ->type_name("N")
+        ->group("Networks");
+    app->add_option("--pool-stride", training_.pool_stride, "convnet's pooling stride: 1 or 2 [2]")
+        ->type_name("N")
+        ->group("Networks");
+    app->add_flag("!--no-background", training_.patch_background, "Leave the background out of convnet's patches")
+        ->group("Networks");
     CLI::Option* general =
         app->add_flag("--general", training_.general, "Train for cameras in general, as the built-in models are");
     app->add_option("--shadow-pairs", training_.shadow_pairs,

@@ -5,21 +5,18 @@
 
 #include <charconv>
 
+#include "host/detector/modules.hpp"
 #include "kernels/cpu/cpu_device.hpp"
 #include "kernels/cuda/module.hpp"
 
 namespace shadowcut {
 namespace {
 
-/// The module, and with it cuBLAS and cuSOLVER, is loaded only where a driver is present. It is never unloaded.
+/// The module, and with it cuBLAS and cuSOLVER, is loaded only where a driver is present.
 std::unique_ptr<Device> open_cuda(int ordinal, void* stream) {
   if (dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) throw DeviceError("no NVIDIA driver is installed");
-  void* module = dlopen(SHADOWCUT_CUDA_MODULE, RTLD_NOW);
-  void* entry = module == nullptr ? nullptr : dlsym(module, "shadowcut_open_cuda");
-  if (entry == nullptr)
-    throw DeviceError(fmt::format("the CUDA module was not built, or lacks a library ({})", dlerror()));
   std::unique_ptr<Device> device;
-  reinterpret_cast<decltype(&shadowcut_open_cuda)>(entry)(ordinal, stream, &device);
+  SHADOWCUT_MODULE_FUNCTION("cuda", shadowcut_open_cuda)(ordinal, stream, &device);
   return device;
 }
 

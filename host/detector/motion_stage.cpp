@@ -117,7 +117,8 @@ Motion MotionStage::find_motion(std::span<Task> tasks) {
   segments_.download();
   read_alignments(tasks);
   list_tiles(tasks);
-  const Motion motion{jobs_.on_device(), tiles_.upload(), first_tiles_.back(), segment_count_};
+  const Motion motion{jobs_.on_device(), tiles_.upload(), first_tiles_.back(),
+                      segment_count_,    jobs_.host(),    tiles_.host()};
   clock_->book("motion");
   return motion;
 }

@@ -1,9 +1,17 @@
 #include "host/models/classifier.hpp"
 
+#include "host/detector/modules.hpp"
+
 namespace shadowcut {
 
 Classifier::Classifier(Device& device, const ModelData& model) : device_(&device), sets_(feature_sets(model.method)) {
   for (const Elm& elm : model.stages) scorers_.push_back(device.scorer(elm));
+  if (model.layers.empty()) return;
+  if (model.method == "fcn") {
+    network_ = open_fcn(device, model);
+  } else {
+    SHADOWCUT_MODULE_FUNCTION("convnet", shadowcut_open_convnet)(&device, &model, &network_);
+  }
 }
 
 Features Classifier::features(const Motion& motion, std::size_t stage, StageClock& clock) {
@@ -35,7 +43,19 @@ void Classifier::run_stage(const Features& features, std::size_t stage, StageClo
   clock.book("inference", feature_seconds);
 }
 
+const float* Classifier::run_network(const Motion& motion, StageClock& clock) {
+  float* scores = scores_[0].reserve(*device_, motion.packed_pixels());
+  for (std::span<const ActiveTile> left = motion.host_tiles; !left.empty();) {
+    const std::span of_frame(left.begin(), std::ranges::upper_bound(left, left.front().job, {}, &ActiveTile::job));
+    network_->score(motion, of_frame, scores);
+    left = left.subspan(of_frame.size());
+  }
+  clock.book("inference");
+  return scores;
+}
+
 const float* Classifier::score(const Motion& motion, StageClock& clock) {
+  if (network_) return run_network(motion, clock);
   const std::size_t last = scorers_.size() - 1;
   run_stage(features(motion, last, clock), last, clock);
   return scores_[last].data();

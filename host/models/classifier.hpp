@@ -1,22 +1,12 @@
 #pragma once
 
 #include "host/detector/stage_clock.hpp"
-#include "host/models/model_data.hpp"
+#include "host/networks/network.hpp"
 #include "kernels/memory.hpp"
 
 namespace shadowcut {
 
-/// The moving tiles of a batch, in device memory.
-struct Motion {
-  const FrameJob* jobs = nullptr;
-  const ActiveTile* tiles = nullptr;
-  int tile_count = 0;
-  int segment_count = 0;
-
-  [[nodiscard]] std::size_t packed_pixels() const { return static_cast<std::size_t>(segment_count) * kSegment; }
-};
-
-/// A model's ELMs, loaded on a device.
+/// A model, loaded on a device.
 class Classifier {
  public:
   /// In training, the model may still lack its later stages.
@@ -28,11 +18,13 @@ class Classifier {
   Features features(const Motion& motion, std::size_t stage, StageClock& clock);
 
  private:
+  const float* run_network(const Motion& motion, StageClock& clock);
   void run_stage(const Features& features, std::size_t stage, StageClock& clock);
 
   Device* device_;
   std::vector<FeatureSet> sets_;
   std::vector<std::unique_ptr<Scorer>> scorers_;
+  std::unique_ptr<Network> network_;
   std::array<DeviceArray<float>, 2> scores_;
   DeviceArray<float> ncc_;
   DeviceArray<std::uint32_t> tables_;

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "host/networks/shapes.hpp"
 #include "host/regions/rules.hpp"
 #include "kernels/device.hpp"
 
@@ -19,9 +20,14 @@ struct ModelData {
   std::vector<std::string> scenes;
   /// The training settings, as a JSON object.
   std::string training = "{}";
+  /// For `convnet` and `fcn`, in place of the stages.
+  std::vector<LayerWeights> layers{};
+  ConvnetShape convnet{};
 };
 
-/// What each of a method's stages takes. Empty for a name that is no method.
+inline constexpr std::array<std::string_view, 4> kMethods{"paper", "cascade", "convnet", "fcn"};
+
+/// What each of a method's ELMs takes. Empty for a network.
 std::vector<FeatureSet> feature_sets(std::string_view method);
 
 std::string encode_model(const ModelData& model);

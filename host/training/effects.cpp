@@ -46,7 +46,8 @@ cv::Mat placed(const cv::Mat& image, const cv::Matx23f& place, cv::Size size, in
 void add_shadow(Draft& draft, const Cutout& object, cv::Point2f corner, cv::RNG& random) {
   const float height = real(object.opacity.rows);
   cv::Matx23f place(1, 0, corner.x, 0, 1, corner.y);
-  if (chance(random, 0.65)) {  // a silhouette laid on the ground from the feet
+  const bool is_cast_aside = chance(random, 0.6);
+  if (is_cast_aside) {  // a silhouette laid on the ground from the feet
     const float shear = random.uniform(-1.6F, 1.6F);
     const float length = spread(random, 0.15F, 0.9F);
     const float rise = chance(random, 0.6) ? length : -length;
@@ -61,7 +62,9 @@ void add_shadow(Draft& draft, const Cutout& object, cv::Point2f corner, cv::RNG&
   const bool hard = chance(random, 0.55);
   cv::Mat cover = placed(object.opacity, place, draft.frame.size());
   cv::GaussianBlur(cover, cover, {}, hard ? spread(random, 0.5F, 1.5F) : spread(random, 1.5F, 7));
-  const float light = hard ? random.uniform(0.1F, 0.65F) : random.uniform(0.45F, 0.9F);
+  float light = hard ? random.uniform(0.1F, 0.65F) : random.uniform(0.45F, 0.9F);
+  // Under a vehicle even the sky is hidden.
+  if (hard && !is_cast_aside && chance(random, 0.45)) light = spread(random, 0.04F, 0.25F);
   cover.setTo(0, draft.labels == kLabelObject);
   shade(draft.frame, cover, light, random);
   draft.labels.setTo(kLabelShadow, (cover > 0.4) & (draft.labels == kLabelStatic));

@@ -11,14 +11,15 @@ namespace shadowcut {
 namespace {
 
 constexpr int kTunedUnits = 32;
-constexpr std::int64_t kDefaultSamples = 4'000'000;
+constexpr std::int64_t kDefaultSamples = 3'000'000;
 /// Tuning holds all its samples at once.
 constexpr std::int64_t kMostTunedSamples = 20'000'000;
 constexpr int kSamplesPerExample = 200;
 constexpr std::size_t kBytesPerScene = std::size_t{200} << 20;
 constexpr int kEpochs = 12;
 constexpr float kRate = 0.01F;
-constexpr double kRidge = 1e-4;
+/// Random units need large weights that cancel unless they are held back, and half precision would round those badly.
+double ridge_for(const TrainOptions& options) { return options.method == "paper" ? 1e-2 : 1e-4; }
 
 /// Calls all that moves an object.
 ModelData credulous_model() {
@@ -62,12 +63,12 @@ Elm fit_stage(const Trainer& trainer, const ModelData& model, const Generator& g
   ElmNetwork network(*trainer.device, *trainer.algebra, elm);
   NormalEquations sums(*trainer.device, *trainer.algebra, elm);
   for (const Samples& batch : batches) sums.add(tunes ? network.within_margin(batch) : batch);
-  elm.output = sums.solve(kRidge * (sums.count() + 1), elm.output);
+  elm.output = sums.solve(ridge_for(options) * (sums.count() + 1), elm.output);
   return elm;
 }
 
-ModelData train_round(const Trainer& trainer, const std::vector<Scene>& scenes, const TrainOptions& options,
-                      const ModelData& finder) {
+std::vector<std::vector<Example>> examples_found_by(const ModelData& finder, const Trainer& trainer,
+                                                    const std::vector<Scene>& scenes, const TrainOptions& options) {
   EvaluateOptions walk;
   walk.detector = options.detector;
   walk.detector.model = Model(std::make_shared<const ModelData>(finder));
@@ -85,6 +86,10 @@ ModelData train_round(const Trainer& trainer, const std::vector<Scene>& scenes, 
     real[2 * i + 1].clear();
   }
   std::erase_if(real, [](const auto& examples) { return examples.empty(); });
+  return real;
+}
+
+ModelData fit_stages(const Trainer& trainer, std::vector<std::vector<Example>> real, const TrainOptions& options) {
   const Generator generator(std::move(real), options.shadow_pairs);
   ModelData model{options.method, {}, {}, {}};
   while (model.stages.size() < feature_sets(options.method).size())
@@ -94,23 +99,29 @@ ModelData train_round(const Trainer& trainer, const std::vector<Scene>& scenes, 
 
 }  // namespace
 
-ModelData train_general(const Trainer& trainer, const std::vector<Scene>& scenes, TrainOptions& options,
-                        std::vector<double>& ridges) {
-  if (options.samples == 0) options.samples = options.method == "paper" ? kDefaultSamples / 4 : kDefaultSamples;
-  if (options.samples > kMostTunedSamples)
-    throw ArgumentError(fmt::format("general training takes at most {} samples", kMostTunedSamples));
-  if (options.hidden == 0) options.hidden = options.method == "paper" ? kPaperHiddenUnits : kTunedUnits;
-  ridges.assign(feature_sets(options.method).size(), kRidge);
-
+std::vector<std::vector<Example>> general_examples(const Trainer& trainer, const std::vector<Scene>& scenes,
+                                                   const TrainOptions& options) {
   // The background model needs a classifier, and the classifier learns from that model's motion masks.
   TrainOptions rough = options;
   rough.method = "cascade";
   rough.hidden = kTunedUnits;
-  rough.samples = std::min(options.samples, kDefaultSamples / 8);
+  const std::int64_t pixels = options.method == "fcn" ? options.samples * kSamplesPerExample : options.samples;
+  rough.samples = std::min(pixels, kDefaultSamples / 12);
   report(options, "round 1 of 2: a rough model, to run the background model with");
-  const ModelData finder = train_round(trainer, scenes, rough, credulous_model());
+  const ModelData finder = fit_stages(trainer, examples_found_by(credulous_model(), trainer, scenes, options), rough);
   report(options, "round 2 of 2: the model itself");
-  return train_round(trainer, scenes, options, finder);
+  return examples_found_by(finder, trainer, scenes, options);
+}
+
+ModelData train_general(const Trainer& trainer, const std::vector<Scene>& scenes, TrainOptions& options,
+                        std::vector<double>& ridges) {
+  if (options.samples == 0) options.samples = options.method == "paper" ? kDefaultSamples / 6 : kDefaultSamples;
+  if (options.samples > kMostTunedSamples)
+    throw ArgumentError(fmt::format("general training takes at most {} samples", kMostTunedSamples));
+  if (options.hidden == 0) options.hidden = options.method == "paper" ? kPaperHiddenUnits : kTunedUnits;
+  ridges.assign(feature_sets(options.method).size(), ridge_for(options));
+
+  return fit_stages(trainer, general_examples(trainer, scenes, options), options);
 }
 
 }  // namespace shadowcut

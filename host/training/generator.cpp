@@ -10,9 +10,6 @@
 namespace shadowcut {
 namespace {
 
-constexpr int kCropWidth = 160;
-constexpr int kCropHeight = 128;
-
 template <class T>
 const T& any_of(const std::vector<T>& items, cv::RNG& random) {
   return items[random.uniform(0, static_cast<int>(items.size()))];
@@ -59,17 +56,26 @@ std::vector<Example> read_pairs(const std::filesystem::path& folder) {
   return pairs;
 }
 
-/// Usually near an object, as most of a frame teaches nothing.
-cv::Point centre_for(const cv::Mat& labels, cv::RNG& random) {
+/// Usually near a pixel with the wanted label, as most of a frame teaches nothing.
+cv::Point centre_for(const cv::Mat& labels, std::uint8_t wanted, cv::RNG& random) {
   cv::Point at;
   for (int tries = chance(random, 0.7) ? 400 : 1; tries > 0; --tries) {
     at.x = random.uniform(0, labels.cols);
     at.y = random.uniform(0, labels.rows);
-    if (labels.at<std::uint8_t>(at) == kLabelObject) break;
+    if (labels.at<std::uint8_t>(at) == wanted) break;
   }
   at.x += random.uniform(-kCropWidth / 4, kCropWidth / 4);
   at.y += random.uniform(-kCropHeight / 4, kCropHeight / 4);
   return at;
+}
+
+/// Left unscored, the rim of unknown pixels round each object would fatten every outline, and join neighbours.
+/// A thin object is mostly rim, and keeps it.
+void trim_rims(cv::Mat& labels) {
+  cv::Mat near_thick;
+  cv::erode(labels == kLabelObject, near_thick, cv::Mat::ones(9, 9, CV_8U));
+  cv::dilate(near_thick, near_thick, cv::Mat::ones(19, 19, CV_8U));
+  labels.setTo(kLabelStatic, near_thick & (labels == kLabelUnknown));
 }
 
 Example finish(const Draft& draft, float noise_factor) {
@@ -84,25 +90,12 @@ Example finish(const Draft& draft, float noise_factor) {
   return example;
 }
 
-}  // namespace
-
-Generator::Generator(std::vector<std::vector<Example>> scenes, const std::filesystem::path& shadow_pairs)
-    : scenes_(std::move(scenes)) {
-  for (const std::vector<Example>& scene : scenes_) {
-    std::vector<Cutout> cutouts;
-    for (const Example& example : scene) cut_objects(example, cutouts);
-    if (!cutouts.empty()) cutouts_.push_back(std::move(cutouts));
-  }
-  if (cutouts_.empty()) throw ArgumentError("the scenes' labels hold no whole object of 150 pixels or more");
-  if (!shadow_pairs.empty()) pairs_ = read_pairs(shadow_pairs);
-}
-
-Draft Generator::crop(const Example& example, cv::RNG& random, bool rescales) const {
+Draft crop(const Example& example, cv::RNG& random, bool rescales, std::uint8_t near = kLabelObject) {
   const cv::Rect whole({}, example.labels.size());
-  const float zoom = rescales ? spread(random, 0.5F, 1.6F) : 1;
+  const float zoom = rescales ? spread(random, 0.5F, 2.4F) : 1;
   const cv::Size size(std::min(cvRound(kCropWidth / zoom), whole.width),
                       std::min(cvRound(kCropHeight / zoom), whole.height));
-  const cv::Point centre = centre_for(example.labels, random);
+  const cv::Point centre = centre_for(example.labels, near, random);
   const cv::Rect part({std::clamp(centre.x - size.width / 2, 0, whole.width - size.width),
                        std::clamp(centre.y - size.height / 2, 0, whole.height - size.height)},
                       size);
@@ -123,6 +116,31 @@ Draft Generator::crop(const Example& example, cv::RNG& random, bool rescales) co
     if (flips) cv::flip(*image, *image, 1);
   }
   return draft;
+}
+
+}  // namespace
+
+Example varied_crop(const Example& example, cv::RNG random) {
+  Draft draft = crop(example, random, chance(random, 0.3));
+  if (chance(random, 0.3)) change_camera(draft, random);
+  Example varied = finish(draft, 1);
+  if (!example.foreground.empty()) varied.foreground = foreground_of(varied.labels);
+  return varied;
+}
+
+Generator::Generator(std::vector<std::vector<Example>> scenes, const std::filesystem::path& shadow_pairs)
+    : scenes_(std::move(scenes)) {
+  for (const std::vector<Example>& scene : scenes_) {
+    std::vector<Cutout> cutouts;
+    for (const Example& example : scene) cut_objects(example, cutouts);
+    if (!cutouts.empty()) cutouts_.push_back(std::move(cutouts));
+    std::vector<Example> shadowed;
+    std::ranges::copy_if(scene, std::back_inserter(shadowed),
+                         [](const Example& example) { return cv::countNonZero(example.labels == kLabelShadow) >= 50; });
+    if (!shadowed.empty()) shadowed_.push_back(std::move(shadowed));
+  }
+  if (cutouts_.empty()) throw ArgumentError("the scenes' labels hold no whole object of 150 pixels or more");
+  if (!shadow_pairs.empty()) pairs_ = read_pairs(shadow_pairs);
 }
 
 Cutout Generator::object(cv::RNG& random) const {
@@ -148,11 +166,26 @@ Cutout Generator::object(cv::RNG& random) const {
   return cutout;
 }
 
+/// Real shadows are rare in the labels, and harder than rendered ones.
+Example Generator::real_shadow(cv::RNG& random) const {
+  const Example& source = any_of(any_of(shadowed_, random), random);
+  Draft draft = crop(source, random, chance(random, 0.5), kLabelShadow);
+  if (chance(random, 0.5)) change_camera(draft, random);
+  const cv::Mat foreground = chance(random, 0.12) ? foreground_of(draft.labels) : cv::Mat();
+  draft.labels.setTo(kLabelOutside, draft.labels != kLabelShadow);
+  Example example = finish(draft, foreground.empty() ? 1 : 0);
+  example.foreground = foreground;
+  return example;
+}
+
 Example Generator::make(cv::RNG random) const {
+  if (!shadowed_.empty() && chance(random, 0.12)) return real_shadow(random);
   const bool is_photograph = !pairs_.empty() && chance(random, 0.15);
   const bool stays_real = !is_photograph && chance(random, 0.45);
   const Example& source = is_photograph ? any_of(pairs_, random) : any_of(any_of(scenes_, random), random);
   Draft draft = crop(source, random, chance(random, 0.5));
+  const bool given = chance(random, 0.12);
+  if (!given) trim_rims(draft.labels);
   if (!stays_real) {
     if (chance(random, 0.2)) add_sway(draft, random);
     for (int objects = random.uniform(1, 4); objects > 0; --objects) add_object(draft, object(random), random);
@@ -162,7 +195,6 @@ Example Generator::make(cv::RNG random) const {
   if (!stays_real || chance(random, 0.4)) degrade(draft, random);
   if (chance(random, 0.15)) make_grey(draft, random);
 
-  const bool given = chance(random, 0.12);
   const bool knows_noise = !given || chance(random, 0.3);
   Example example = finish(draft, knows_noise ? spread(random, 0.6F, 1.6F) : 0);
   if (given) example.foreground = foreground_of(example.labels);

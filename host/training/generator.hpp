@@ -17,6 +17,12 @@ struct Draft {
   cv::Mat labels;
 };
 
+inline constexpr int kCropWidth = 160;
+inline constexpr int kCropHeight = 128;
+
+/// A crop of an example, perhaps flipped and in another tone, with nothing pasted in.
+Example varied_crop(const Example& example, cv::RNG random);
+
 /// Multiplies a few real scenes into any number of examples.
 class Generator {
  public:
@@ -26,10 +32,12 @@ class Generator {
   [[nodiscard]] Example make(cv::RNG random) const;
 
  private:
-  [[nodiscard]] Draft crop(const Example& example, cv::RNG& random, bool rescales) const;
   [[nodiscard]] Cutout object(cv::RNG& random) const;
 
-  std::vector<std::vector<Example>> scenes_;
+  [[nodiscard]] Example real_shadow(cv::RNG& random) const;
+
+  /// By scene: all examples, and those with labelled shadows.
+  std::vector<std::vector<Example>> scenes_, shadowed_;
   std::vector<Example> pairs_;
   /// By scene.
   std::vector<std::vector<Cutout>> cutouts_;

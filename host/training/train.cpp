@@ -1,5 +1,5 @@
 #include <cblas.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/version.h>
 
 #include <nlohmann/json.hpp>
@@ -11,8 +11,12 @@ namespace shadowcut {
 
 Model train(const std::vector<Scene>& scenes, const TrainOptions& options) {
   if (scenes.empty()) throw ArgumentError("there is no scene to train on");
-  if (feature_sets(options.method).empty())
-    throw ArgumentError(fmt::format("there is no method '{}'; use paper or cascade", options.method));
+  if (std::ranges::count(kMethods, options.method) == 0)
+    throw ArgumentError(fmt::format("there is no method '{}'; use {}", options.method, fmt::join(kMethods, ", ")));
+  const bool is_network = feature_sets(options.method).empty();
+  if (is_network && options.hidden != 0)
+    throw ArgumentError(options.method + " has fixed layers; hidden units are for paper and cascade");
+  if (!(options.learning_rate >= 0)) throw ArgumentError("the learning rate cannot be negative");
   if (options.hidden < 0 || options.hidden > kMaxHiddenUnits)
     throw ArgumentError(fmt::format("{} hidden units are past the limit of {}", options.hidden, kMaxHiddenUnits));
   if (options.samples < 0 || options.samples > kMaxSamples)
@@ -21,7 +25,8 @@ Model train(const std::vector<Scene>& scenes, const TrainOptions& options) {
   const Trainer trainer(options.detector);
   TrainOptions used = options;
   std::vector<double> ridges;
-  ModelData model = (options.general ? train_general : train_on_scenes)(trainer, scenes, used, ridges);
+  ModelData model = is_network ? (options.method == "fcn" ? train_fcn : train_convnet)(trainer, scenes, used)
+                               : (options.general ? train_general : train_on_scenes)(trainer, scenes, used, ridges);
   for (const Scene& scene : scenes) {
     if (std::ranges::count(model.scenes, scene.name) == 0) model.scenes.push_back(scene.name);
   }
@@ -34,6 +39,8 @@ Model train(const std::vector<Scene>& scenes, const TrainOptions& options) {
                         {"scale", used.detector.scale},
                         {"shadowcut", version()}};
   if (used.frames.last != FrameRange{}.last) record["last_frame"] = used.frames.last;
+  if (is_network) record["learning_rate"] = used.learning_rate;
+  if (is_network && is_stopped(used)) record["interrupted"] = true;
   if (used.general) record["shadow_pairs"] = !used.shadow_pairs.empty();
   if (!used.general) record["protocol"] = used.protocol == Protocol::raw ? "raw" : "given";
   model.training = record.dump();

@@ -24,6 +24,8 @@ struct Trainer {
   std::unique_ptr<Algebra> algebra;
 };
 
+inline bool is_stopped(const TrainOptions& options) { return options.stop != nullptr && *options.stop; }
+
 inline void report(const TrainOptions& options, const std::string& line) {
   if (options.log) options.log(line);
 }

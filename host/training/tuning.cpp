@@ -25,13 +25,18 @@ void shuffle(Samples& samples, cv::RNG& random) {
 ElmNetwork::ElmNetwork(Device& device, Algebra& algebra, const Elm& elm)
     : device_(&device),
       elm_(elm),
-      hidden_(device, algebra, elm.weights, elm.bias, true),
-      output_(device, algebra, std::span(elm.output).first(elm.hidden), std::span(elm.output).last(1), false) {}
+      hidden_(device, algebra, {1, elm.inputs, elm.hidden, elm.weights, elm.bias}, true),
+      output_(device, algebra, {1, elm.hidden, 1, {elm.output.begin(), elm.output.end() - 1}, {elm.output.back()}},
+              false) {}
+
+const float* ElmNetwork::forward(float* rows, int count) {
+  return output_.forward(hidden_.forward({rows, {count, 1, 1, elm_.inputs}})).values;
+}
 
 double ElmNetwork::tune(Samples& samples, int epochs, float rate, cv::RNG random) {
   shuffle(samples, random);
   const int batch = std::min(kBatch, samples.size());
-  const float* rows = rows_.assign(*device_, samples.rows);
+  float* rows = rows_.assign(*device_, samples.rows);
   DeviceArray<float> targets;
   DeviceArray<float> losses;
   DeviceArray<float> gradient;
@@ -41,16 +46,16 @@ double ElmNetwork::tune(Samples& samples, int epochs, float rate, cv::RNG random
   const int steps = std::max(epochs * (samples.size() / batch), 1);
   for (int step = 0; step < steps; ++step) {
     const std::ptrdiff_t first = random.uniform(0, samples.size() - batch + 1);
-    const float* scores = output_.forward(hidden_.forward(rows + first * samples.features, batch), batch);
+    const float* scores = forward(rows + first * samples.features, batch);
     device_->run(
         HingeLoss{scores, targets.data() + first, losses.data() + first, gradient.data(), 1.0F / real(batch), batch},
         {divide_up(batch, kChunk)});
     output_.backward(gradient.data());
     hidden_.backward(output_.input_gradient(gradient.data()));
     const float now = rate * 0.5F * (1 + std::cos(std::numbers::pi_v<float> * real(step) / real(steps)));
-    for (DenseLayer* layer : {&hidden_, &output_}) {
-      layer->weights.step(now, kWeightDecay);
-      layer->bias.step(now, 0);
+    for (Convolution* layer : {&hidden_, &output_}) {
+      layer->weights.adamw_step(now, kWeightDecay);
+      layer->bias.adamw_step(now, 0);
     }
   }
   const std::vector<float> last = download(*device_, losses.data(), samples.size());
@@ -60,8 +65,8 @@ double ElmNetwork::tune(Samples& samples, int epochs, float rate, cv::RNG random
 }
 
 Samples ElmNetwork::within_margin(const Samples& samples) {
-  const float* hidden = hidden_.forward(rows_.assign(*device_, samples.rows), samples.size());
-  const std::vector<float> scores = download(*device_, output_.forward(hidden, samples.size()), samples.size());
+  const std::vector<float> scores =
+      download(*device_, forward(rows_.assign(*device_, samples.rows), samples.size()), samples.size());
   Samples kept{samples.features, {}, {}};
   for (std::ptrdiff_t i = 0; i < samples.size(); ++i) {
     if (scores[i] * samples.targets[i] >= 1) continue;

@@ -1,8 +1,8 @@
 // Training an ELM for the squared hinge loss. Plain least squares spends units on holding the sure scores at exactly 1.
 #pragma once
 
+#include "host/networks/layers.hpp"
 #include "host/training/elm_fit.hpp"
-#include "host/training/layers.hpp"
 
 namespace shadowcut {
 
@@ -19,9 +19,11 @@ class ElmNetwork {
   [[nodiscard]] Elm elm() const;
 
  private:
+  const float* forward(float* rows, int count);
+
   Device* device_;
   Elm elm_;
-  DenseLayer hidden_, output_;
+  Convolution hidden_, output_;
   DeviceArray<float> rows_;
 };
 

@@ -84,13 +84,13 @@ SHADOWCUT_API std::string score_json(const std::vector<SceneScore>& scores, cons
                                      const std::string& model_name);
 
 struct TrainOptions {
-  /// `paper` or `cascade`.
+  /// `paper`, `cascade`, `convnet` or `fcn`.
   std::string method = "cascade";
   Protocol protocol = Protocol::raw;
   FrameRange frames;
   /// Random hidden units for each stage. With 0, `cascade` keeps those of `detector.model`, and `paper` draws 256.
   int hidden = 0;
-  /// Pixels for each stage; 0 is the method's own number.
+  /// Pixels for each stage of an ELM, patches for `convnet`, crops for `fcn`; 0 is the method's own number.
   std::int64_t samples = 0;
   std::uint64_t seed = 1;
   /// The device, and the detector that finds the motion in raw video.
@@ -101,6 +101,16 @@ struct TrainOptions {
   bool general = false;
   /// For `general`: a folder with the same photographs in `lit/` and in `shadow/`. May be empty.
   std::filesystem::path shadow_pairs;
+
+  /// For `convnet`: the side of a patch (20, 32 or 48), the pooling's stride (1 or 2), and whether patches hold the
+  /// background beside the frame.
+  int patch_px = 32;
+  int pool_stride = 2;
+  bool patch_background = true;
+  /// For the networks; 0 is the method's own.
+  float learning_rate = 0;
+  /// Once this is true a network stops training, and the result has its best weights so far.
+  const std::atomic<bool>* stop = nullptr;
 
   /// Receives lines that say what training has found and is doing.
   std::function<void(const std::string&)> log;

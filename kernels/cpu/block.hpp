@@ -11,6 +11,14 @@
 
 namespace shadowcut {
 
+#if defined(__AVX512F__)
+using NativeLanes = float __attribute__((vector_size(64)));
+#elif defined(__AVX2__)
+using NativeLanes = float __attribute__((vector_size(32)));
+#else
+using NativeLanes = float __attribute__((vector_size(16)));
+#endif
+
 struct HostAtomics {
   SHADOWCUT_KERNEL static void add(unsigned long long* at, unsigned long long value) {
     __atomic_fetch_add(at, value, __ATOMIC_RELAXED);
@@ -31,6 +39,8 @@ struct HostAtomics {
 /// A phase is not inlined: in one large function the loops run at little more than half the speed.
 template <class Level>
 struct CpuBlock : HostAtomics {
+  using Lanes = NativeLanes;
+
   template <int Columns, class Row>
   [[gnu::flatten, gnu::noinline]] static void rows(int begin, int end, const Row& shared_row) {
     const Row row = shared_row;

@@ -1,31 +1,24 @@
 // Product, bias, ReLU and the output layer in one pass over features that are still in cache. The hidden values never
 // leave the registers.
+#include "kernels/cpu/block.hpp"
 #include "kernels/cpu/routines.hpp"
 
 namespace shadowcut::SHADOWCUT_LEVEL {
 namespace {
 
-#if defined(__AVX512F__)
-constexpr int kLanes = 16;
-constexpr int kUnits = 8;
-#elif defined(__AVX2__)
-constexpr int kLanes = 8;
-constexpr int kUnits = 4;
-#else
-constexpr int kLanes = 4;
-constexpr int kUnits = 4;
-#endif
+constexpr int kLanes = sizeof(NativeLanes) / sizeof(float);
+constexpr int kUnits = kLanes == 16 ? 8 : 4;
 /// With `kUnits` sums for each, this many vectors of pixels fill the registers.
 constexpr int kVectors = 3;
 constexpr int kVectorsPerSegment = kSegment / kLanes;
 
 struct Vector {
-  float __attribute__((vector_size(kLanes * sizeof(float)))) lanes;
+  NativeLanes lanes;
 };
 
 template <int Count>
 void score_vectors(const FoldedElm& elm, const float* rows, int first, float* scores) {
-  constexpr decltype(Vector::lanes) kZero{};
+  constexpr NativeLanes kZero{};
   std::array<const float*, Count> inputs{};
   std::array<Vector, Count> totals{};
   for (int v = 0; v < Count; ++v) {

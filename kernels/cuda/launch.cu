@@ -13,6 +13,8 @@ namespace {
 constexpr int kThreads = 256;
 
 struct GpuBlock {
+  using Lanes = float;
+
   template <class Body>
   SHADOWCUT_KERNEL static void each(int count, Body body) {
     for (int i = threadIdx.x; i < count; i += kThreads) body(i);
