@@ -6,6 +6,7 @@ add_executable(shadowcut-tests
   adapter_test.cpp background_test.cpp convert_test.cpp detector_test.cpp errors_test.cpp evaluation_test.cpp
   features_test.cpp inputs_test.cpp outputs_test.cpp regions_test.cpp saved_files_test.cpp scenes_test.cpp
   training_test.cpp)
+target_sources(shadowcut-tests PRIVATE endurance_test.cpp layers_test.cpp networks_test.cpp)
 target_link_libraries(shadowcut-tests PRIVATE
   shadowcut_training_parts shadowcut::video shadowcut::opencv GTest::gmock_main)
 target_compile_definitions(shadowcut-tests PRIVATE
@@ -14,6 +15,16 @@ target_compile_definitions(shadowcut-tests PRIVATE
 target_compile_options(shadowcut-tests PRIVATE -O1)
 add_dependencies(shadowcut-tests shadowcut_cli)
 gtest_discover_tests(shadowcut-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+
+add_executable(shadowcut-thread-tests threads_test.cpp)
+target_link_libraries(shadowcut-thread-tests PRIVATE shadowcut::shadowcut shadowcut_demo GTest::gtest_main)
+gtest_discover_tests(shadowcut-thread-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  add_executable(shadowcut-fuzz EXCLUDE_FROM_ALL fuzz/readers.cpp)
+  target_link_libraries(shadowcut-fuzz PRIVATE shadowcut::training shadowcut_parts CLI11::CLI11 ZLIB::ZLIB)
+  target_link_options(shadowcut-fuzz PRIVATE -fsanitize=fuzzer)
+endif()
 
 add_test(NAME Bench.WritesEveryTable COMMAND shadowcut-bench --lines 120 --count 8 --json -)
 set_tests_properties(Bench.WritesEveryTable PROPERTIES

@@ -1,4 +1,4 @@
-#include <future>
+
 #include <opencv2/imgproc.hpp>
 
 #include "host/demo/demo_scene.hpp"
@@ -47,14 +47,6 @@ TEST_P(Api, MasksAreTheSameForAnyBatchSizeAndThreadCount) {
   EXPECT_EQ(differing(masks(frames, {.threads = 2}), expected), 0);
   for (const std::size_t batch : {3, 8, 60})
     EXPECT_LE(differing(masks(frames, {}, batch), expected), batch_tolerance(expected)) << batch;
-}
-
-TEST_P(Api, EightDetectorsInEightThreadsGiveTheMasksOfEightRunAlone) {
-  const auto run = [&](int i) { return masks({frames.begin() + i, frames.end()}, {.threads = 1}); };
-  std::array<std::future<cv::Mat>, 8> together;
-  for (int i = 0; i < 8; ++i) together[i] = std::async(std::launch::async, run, i);
-  for (const auto& running : together) running.wait();
-  for (int i = 0; i < 8; ++i) EXPECT_EQ(differing(together[i].get(), run(i)), 0);
 }
 
 TEST_P(Api, ACameraThatFailsOrChangesSizeAffectsOnlyItself) {

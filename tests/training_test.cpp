@@ -75,33 +75,6 @@ TEST_P(Fitting, ASingularProblemIsAnError) {
               throws_with<Error>("singular"));
 }
 
-TEST_P(Fitting, ADenseLayersGradientsMatchFiniteDifferences) {
-  const auto device = open();
-  const auto algebra = algebra_for(*device);
-  Samples samples = ball_samples(9, 2);
-  Elm elm = random_elm(samples, 4);
-  const cv::Mat_<float> slopes = random_image({4, 9}, CV_32F, 3) / 256;
-  DenseLayer layer(*device, *algebra, elm.weights, elm.bias, true);
-  DeviceArray<float> input;
-  DeviceArray<float> gradient;
-  layer.forward(input.assign(*device, samples.rows), 9);
-  layer.backward(gradient.assign(*device, {slopes[0], slopes.total()}));
-  for (const auto& [values, analytic] : {std::pair(&elm.weights, layer.weights.gradient()),
-                                         {&elm.bias, layer.bias.gradient()},
-                                         {&samples.rows, layer.input_gradient(gradient.data())}}) {
-    const std::vector<float> found = download(*device, analytic, values->size());
-    for (std::size_t i = 0; i < found.size(); ++i) {
-      const auto loss_at = [&, &value = (*values)[i]](float step) {
-        const float before = std::exchange(value, value + step);
-        const double loss = design_of(elm, samples).colRange(0, 4).dot(cv::Mat_<double>(slopes));
-        value = before;
-        return loss;
-      };
-      EXPECT_NEAR(found[i], (loss_at(1e-3F) - loss_at(-1e-3F)) / 2e-3, 2e-3);
-    }
-  }
-}
-
 TEST_P(Fitting, TuningLearnsWhatNoLineCan) {
   const auto device = open();
   const auto algebra = algebra_for(*device);

@@ -15,6 +15,8 @@ namespace shadowcut {
 namespace {
 
 struct ShuffledBlock : HostAtomics {
+  using Lanes = float;
+
   std::minstd_rand* random;
 
   [[gnu::noinline]] void each(int count, const std::function<void(int)>& body) const {
