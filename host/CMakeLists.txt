@@ -49,7 +49,7 @@ shadowcut_public_library(shadowcut_video video shadowcut_parts PkgConfig::FFMPEG
 target_link_libraries(shadowcut_video PUBLIC shadowcut_library)
 target_sources(shadowcut_video PRIVATE
   video/decoder.cpp video/demuxer.cpp video/destination.cpp video/detect.cpp video/drawing.cpp video/encoder.cpp
-  video/ffmpeg.cpp video/folders.cpp video/normaliser.cpp video/nvdec.cpp video/picture.cpp video/plan.cpp
+  video/ffmpeg.cpp video/folders.cpp video/log.cpp video/normaliser.cpp video/nvdec.cpp video/picture.cpp video/plan.cpp
   video/products.cpp video/reader.cpp video/sink.cpp video/stages.cpp video/writer.cpp)
 
 add_library(shadowcut_demo STATIC demo/demo_scene.cpp)

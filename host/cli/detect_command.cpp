@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <csignal>
+#include <ctime>
 #include <iostream>
 
 #include "host/cli/commands.hpp"
@@ -11,13 +12,21 @@ namespace shadowcut {
 namespace {
 
 std::atomic<bool> interrupted = false;
+std::atomic<std::time_t> interrupted_at = 0;
 
-/// The first signal lets the files be finished; a second one ends the program at once.
+/// The first signal lets the files be finished, and a later one ends the program at once. One that follows at once
+/// does not count: `timeout` and job schedulers send theirs twice.
+extern "C" void on_interrupt(int number) {
+  constexpr std::time_t kGraceSeconds = 2;
+  const std::time_t now = std::time(nullptr);  // NOLINT(bugprone-signal-handler,cert-sig30-c): POSIX allows it
+  if (!interrupted) interrupted_at = now;
+  interrupted = true;
+  if (now - interrupted_at >= kGraceSeconds) std::_Exit(128 + number);
+}
+
 void catch_interrupts() {
-  struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { interrupted = true; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  for (const int number : {SIGINT, SIGTERM}) std::ignore = std::signal(number, on_interrupt);
+  if (std::signal(SIGHUP, on_interrupt) == SIG_IGN) std::ignore = std::signal(SIGHUP, SIG_IGN);  // under nohup
 }
 
 std::string summary_lines(const std::string& name, const DetectSummary& summary) {
@@ -37,8 +46,8 @@ std::string summary_lines(const std::string& name, const DetectSummary& summary)
 bool run_job(DetectJob& job, std::size_t index, ProgressDisplay& display) {
   job.stop = &interrupted;
   job.on_progress = [&](const Progress& progress) { display.update(index, progress); };
-  const std::string name =
-      job.parts.front().string() + (job.parts.size() > 1 ? fmt::format(" and {} more", job.parts.size() - 1) : "");
+  std::string name = job.parts.front() == "-" ? "standard input" : job.parts.front().string();
+  if (job.parts.size() > 1) name += fmt::format(" and {} more", job.parts.size() - 1);
   try {
     const DetectSummary summary = detect(job);
     display.finish(index, summary_lines(name, summary));

@@ -26,7 +26,8 @@ void ProgressDisplay::update(std::size_t job, const Progress& progress) {
     jobs_[job] = progress;
     if (!std::exchange(detecting_, true)) start_ = now;
   }
-  if (now - shown_ < (on_terminal_ ? 200ms : 10s)) return;
+  if (now - shown_ < (on_terminal_ ? 200ms : log_interval_)) return;
+  log_interval_ = std::min(2 * log_interval_, 60s);
   shown_ = now;
   const std::string line =
       detecting_ ? status() : fmt::format("looking ahead for the background: {} frames", progress.frames);

@@ -24,6 +24,8 @@ class ProgressDisplay {
   std::vector<Progress> jobs_;
   bool quiet_, on_terminal_;
   Clock::time_point start_ = Clock::now(), shown_ = start_;
+  /// Doubles up to a minute, so that a short run shows life and a night's log stays short.
+  std::chrono::seconds log_interval_{2};
   bool detecting_ = false;
 };
 

@@ -1,6 +1,8 @@
 #include "host/files/part_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -25,20 +27,28 @@ PartFile::PartFile(const fs::path& path) : path_(path), file_(nullptr, std::fclo
     path_ = "standard output";
     return;
   }
-  if (!is_stream(path)) {
-    std::error_code error;
-    target_ = fs::weakly_canonical(path, error);  // a link keeps pointing at the new file
-    if (!error && target_.has_parent_path()) fs::create_directories(target_.parent_path(), error);
-    if (!error && fs::is_directory(fs::status(target_))) error = std::make_error_code(std::errc::is_a_directory);
-    if (error) throw FileError(fmt::format("cannot write {}: {}", path.string(), error.message()));
-    part_ = part_name(target_);
+  if (is_stream(path)) {
+    file_.reset(std::fopen(path.c_str(), "wbe"));
+    if (!file_) fail();
+    return;
   }
-  file_.reset(std::fopen((part_.empty() ? path : part_).c_str(), "wbe"));
+  std::error_code error;
+  target_ = fs::weakly_canonical(path, error);  // a link keeps pointing at the new file
+  if (!error && target_.has_parent_path()) fs::create_directories(target_.parent_path(), error);
+  if (!error && fs::is_directory(fs::status(target_))) error = std::make_error_code(std::errc::is_a_directory);
+  if (error) throw FileError(fmt::format("cannot write {}: {}", path.string(), error.message()));
+  part_ = part_name(target_);
+  constexpr mode_t kReadAndWrite = 0666;
+  const int file = open(part_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, kReadAndWrite);
+  if (file >= 0) file_.reset(fdopen(file, "wb"));
   if (!file_) fail();
+  // Two runs that wrote one file at once would leave a mixture that passes for complete.
+  if (flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw FileError(fmt::format("cannot write {}: it is being written already", path.string()));
+  if (fs::file_size(part_) > 0) fs::resize_file(part_, 0);
 }
 
 PartFile::~PartFile() {
-  file_.reset();
   std::error_code ignored;
   if (!part_.empty()) fs::remove(part_, ignored);
 }

@@ -39,6 +39,13 @@ fs::path Destination::file(std::int64_t number) const {
   return kind_ == Kind::pngs ? folder_ / fmt::format("{}{:0{}}{}", prefix_, number, digits_, suffix_) : fs::path(name_);
 }
 
+fs::path Destination::marker() const { return folder_ / fs::path(prefix_ + "frames" + suffix_).stem(); }
+
+bool Destination::is_unfinished() const {
+  std::error_code ignored;
+  return kind_ == Kind::pngs && fs::exists(PartFile::part_name(marker()), ignored);
+}
+
 std::vector<std::pair<std::int64_t, fs::path>> Destination::existing(FrameRange range) const {
   std::vector<std::pair<std::int64_t, fs::path>> files;
   std::error_code error;

@@ -18,8 +18,9 @@ class Destination {
   [[nodiscard]] const std::string& name() const { return name_; }
   /// The one file, or a frame's PNG.
   [[nodiscard]] std::filesystem::path file(std::int64_t number = 1) const;
-  /// A file that is there for as long as a set of PNGs is incomplete.
-  [[nodiscard]] std::filesystem::path marker() const { return folder_ / (prefix_ + "frames" + suffix_ + ".part"); }
+  /// This file is never completed: its `.part` is there for as long as a set of PNGs is incomplete.
+  [[nodiscard]] std::filesystem::path marker() const;
+  [[nodiscard]] bool is_unfinished() const;
   /// The files that exist of those that the frames in `range` would go to.
   [[nodiscard]] std::vector<std::pair<std::int64_t, std::filesystem::path>> existing(FrameRange range) const;
 

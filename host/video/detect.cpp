@@ -2,6 +2,7 @@
 #include <tbb/info.h>
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <deque>
 
@@ -15,6 +16,13 @@ namespace fs = std::filesystem;
 
 constexpr double kLookAheadSeconds = 120;
 
+/// Of the frames that it is offered, counted from 0, `Detector::seed` takes at most these: it keeps up to 48, and
+/// doubles its stride whenever they are reached.
+bool may_be_seed(std::int64_t index) {
+  constexpr std::uint64_t kMostSeeds = 48;
+  return index >= 0 && index % std::bit_ceil(index / kMostSeeds + 1) == 0;
+}
+
 class Run {
  public:
   explicit Run(const DetectJob& job)
@@ -22,25 +30,19 @@ class Run {
         destinations_(destinations_of(job.outputs)),
         detector_(job.options),
         threads_(job.options.threads > 0 ? job.options.threads : tbb::info::default_concurrency()),
-        reading_{Content::picture, job.options.fps, threads_, detector_.device()},
+        reading_{Content::picture, job.options.fps, threads_, detector_.device(), {}, job.stop},
         // A GPU wants a whole epoch in one launch, with the next one already decoded.
         batch_frames_(detector_.device().cuda_context != nullptr ? 16 : 4) {}
 
   DetectSummary run() {
-    std::optional<VideoReader> reader(std::in_place, job_.parts, reading_);
-    read_side_inputs();
-    for (const auto& [kind, destination] : destinations_)
-      products_.emplace_back(open_product(kind, destination, job_, threads_), batch_frames_);
-    if (!job_.live && job_.background.empty() && std::ranges::none_of(job_.parts, PartFile::is_stream)) {
-      look_ahead(*reader);
-      reader.emplace(job_.parts, reading_);
-    }
-    detect_all(*reader);
     summary_.device = detector_.device();
-    summary_.decoder = reader->decoder();
+    try {
+      read_and_detect();
+    } catch (const FileError&) {
+      if (!is_stopped()) throw;  // stopping cuts the inputs short
+    }
     summary_.stopped = is_stopped();
-    if (!summary_.stopped)
-      summary_.damage = reader->damage().empty() && foreground_ ? foreground_->damage() : reader->damage();
+    if (summary_.stopped) summary_.damage.clear();
     if (summary_.frames == 0 && !summary_.stopped)
       throw FileError(fmt::format("{} ends before frame {}", name(), job_.frames.first));
     if (summary_.frames > 0) close_products();
@@ -48,6 +50,26 @@ class Run {
   }
 
  private:
+  void read_and_detect() {
+    const bool looks_ahead =
+        !job_.live && job_.background.empty() && std::ranges::none_of(job_.parts, PartFile::is_stream);
+    ReaderOptions first_reading = reading_;
+    if (looks_ahead)
+      first_reading.needs_pixels = [this](std::int64_t number) { return may_be_seed(number - job_.frames.first); };
+    std::optional<VideoReader> reader(std::in_place, job_.parts, first_reading);
+    summary_.decoder = reader->decoder();
+    read_side_inputs();
+    for (const auto& [kind, destination] : destinations_)
+      products_.emplace_back(open_product(kind, destination, job_, threads_), batch_frames_);
+    if (looks_ahead) {
+      look_ahead(*reader);
+      reader.emplace(job_.parts, reading_);
+    }
+    detect_all(*reader);
+    summary_.decoder = reader->decoder();
+    summary_.damage = reader->damage().empty() && foreground_ ? foreground_->damage() : reader->damage();
+  }
+
   [[nodiscard]] std::string name() const {
     return job_.parts.front() == "-" ? "standard input" : job_.parts.front().string();
   }
@@ -62,7 +84,7 @@ class Run {
     if (!job_.roi.empty()) roi_ = image(job_.roi, Content::stencil);
     if (!job_.background.empty()) background_ = image(job_.background, Content::picture);
     if (!job_.foreground.empty())
-      foreground_.emplace(job_.foreground, ReaderOptions{Content::stencil, job_.options.fps, 1});
+      foreground_.emplace(job_.foreground, ReaderOptions{Content::stencil, job_.options.fps, 1, {}, {}, job_.stop});
     if (roi_) detector_.set_roi(roi_->view);
     if (background_ && !foreground_) detector_.set_background(background_->view);
   }
@@ -119,7 +141,7 @@ class Run {
     Prefetcher frames(reader, job_.frames, batch_frames_);
     while (!is_stopped() && std::ranges::none_of(products_, &ProductThread::failed)) {
       const std::vector<Prefetcher::Item> batch = frames.take(batch_frames_);
-      if (batch.empty()) return;
+      if (batch.empty() || is_stopped()) return;
       std::vector<std::optional<Frame>> masks(batch.size());
       for (std::size_t i = 0; i < batch.size(); ++i) masks[i] = submit(batch[i].frame);
       std::vector<Result> results = detector_.collect();

@@ -71,8 +71,10 @@ void draw_overlay(AVFrame& picture, const Frame& frame, const Result& result) {
   cv::Mat labels = mask;
   for (int p = 0; p < 3; ++p) {
     cv::Mat plane = plane_of(picture, p);
-    if (labels.size() != plane.size()) cv::resize(mask, labels, plane.size(), 0, 0, cv::INTER_NEAREST);
-    tint(plane, labels, components.level(p, {255, 0, 0}), components.level(p, {0, 255, 0}));
+    if (!result.objects.empty() || !result.shadows.empty()) {
+      if (labels.size() != plane.size()) cv::resize(mask, labels, plane.size(), 0, 0, cv::INTER_NEAREST);
+      tint(plane, labels, components.level(p, {255, 0, 0}), components.level(p, {0, 255, 0}));
+    }
     for (const Blob& object : result.objects) {
       cv::rectangle(plane, scaled(rect_of(object.box), mask.size(), plane.size()), components.level(p, {255, 255, 0}),
                     std::max(1, line_px * plane.cols / size.width));

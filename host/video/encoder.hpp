@@ -12,22 +12,16 @@ class Encoder {
   [[nodiscard]] const AVCodecContext& context() const { return *context_; }
 
   /// A null frame drains the encoder.
-  template <class Take>
-  void encode(const AVFrame* frame, Take take) {
-    if (frame != nullptr && (frame->width != context_->width || frame->height != context_->height))
-      throw ArgumentError(failure_ + ": the frames differ in size");
-    check(avcodec_send_frame(context_.get(), frame), failure_);
-    for (int status = 0; (status = avcodec_receive_packet(context_.get(), packet_.get())) != AVERROR(EAGAIN) &&
-                         status != AVERROR_EOF;) {
-      check(status, failure_);
-      take(*packet_);
-    }
-  }
+  void encode(const AVFrame* frame, const std::function<void(AVPacket&)>& take);
 
  private:
   std::string failure_;
   Av<AVCodecContext> context_;
   Av<AVPacket> packet_ = own(av_packet_alloc());
+  /// The masks of an empty scene are all the same, and a lossless one takes longer to code than to detect.
+  bool reuses_packets_ = false;
+  Av<AVFrame> last_frame_;
+  Av<AVPacket> last_packet_;
 };
 
 }  // namespace shadowcut

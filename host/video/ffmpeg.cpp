@@ -2,14 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <mutex>
+#include "host/video/log.hpp"
 
 namespace shadowcut {
-namespace {
-
-thread_local LogWatch* current_watch = nullptr;
-
-}  // namespace
 
 std::string error_text(int code) {
   std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
@@ -24,26 +19,13 @@ void check(int code, const std::string& what) {
 Av<AVIOContext> make_io(void* opaque, int (*read)(void*, std::uint8_t*, int), int (*write)(void*, WrittenBytes, int),
                         std::int64_t (*seek)(void*, std::int64_t, int)) {
   constexpr int kBufferBytes = 1 << 16;
-  LogWatch::install();
+  take_over_log();
   std::unique_ptr<void, void (*)(void*)> buffer(av_malloc(kBufferBytes), av_free);
   if (!buffer) throw std::bad_alloc();
   Av<AVIOContext> io = own(avio_alloc_context(static_cast<std::uint8_t*>(buffer.get()), kBufferBytes,
                                               write != nullptr ? 1 : 0, opaque, read, write, seek));
   std::ignore = buffer.release();
   return io;
-}
-
-LogWatch::LogWatch(const AVFormatContext* demuxer) : demuxer_(demuxer) { current_watch = this; }
-
-LogWatch::~LogWatch() { current_watch = nullptr; }
-
-void LogWatch::install() {
-  static std::once_flag once;
-  std::call_once(once, av_log_set_callback,
-                 [](void* context, int level, const char* /*format*/, va_list /*arguments*/) {
-                   if (current_watch != nullptr && context == current_watch->demuxer_ && level <= AV_LOG_ERROR)
-                     current_watch->saw_error_ = true;
-                 });
 }
 
 Timing Timing::at_rate(double fps) {

@@ -51,23 +51,6 @@ using WrittenBytes = const std::uint8_t*;
 Av<AVIOContext> make_io(void* opaque, int (*read)(void*, std::uint8_t*, int), int (*write)(void*, WrittenBytes, int),
                         std::int64_t (*seek)(void*, std::int64_t, int));
 
-/// While it lives, notes whether a demuxer logs an error on this thread.
-class LogWatch {
- public:
-  explicit LogWatch(const AVFormatContext* demuxer);
-  LogWatch(const LogWatch&) = delete;
-  LogWatch& operator=(const LogWatch&) = delete;
-  ~LogWatch();
-
-  /// Makes FFmpeg print nothing.
-  static void install();
-  [[nodiscard]] bool saw_error() const { return saw_error_; }
-
- private:
-  const AVFormatContext* demuxer_;
-  bool saw_error_ = false;
-};
-
 /// How a recording counts time.
 struct Timing {
   AVRational time_base{1, 25};

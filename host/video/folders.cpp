@@ -62,6 +62,10 @@ std::vector<fs::path> list_files(const fs::path& folder, std::span<const char* c
 
 std::string lower_case_ending(const fs::path& path) { return lower_case(path.extension()); }
 
+bool is_image_name(const fs::path& path) {
+  return std::ranges::find(kImageEndings, lower_case_ending(path)) != kImageEndings.end();
+}
+
 std::vector<fs::path> list_images(const fs::path& folder) {
   std::vector<fs::path> images = list_files(folder, kImageEndings);
   // Among numbered frames, a `ROI.bmp` or a `thumbnail.jpg` is a stray.

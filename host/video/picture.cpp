@@ -113,8 +113,8 @@ Av<AVFrame> blank_frame(const AVFrame& like, AVPixelFormat format, int width, in
   frame->color_trc = like.color_trc;
   frame->color_range =
       is_yuv(format) && !(is_yuv(format_of(like)) && is_full_range(like)) ? AVCOL_RANGE_MPEG : AVCOL_RANGE_JPEG;
-  if (is_yuv(format))
-    frame->colorspace = like.colorspace == AVCOL_SPC_BT470BG ? like.colorspace : colorspace_of(matrix_of(like));
+  // An untagged picture stays so: a player then guesses the same for it as for the input.
+  if (is_yuv(format)) frame->colorspace = is_yuv(format_of(like)) ? like.colorspace : colorspace_of(matrix_of(like));
   if (av_frame_get_buffer(frame.get(), 0) < 0) throw std::bad_alloc();
   return frame;
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "host/files/part_file.hpp"
 #include "host/video/folders.hpp"
 #include "host/video/products.hpp"
 
@@ -72,26 +73,37 @@ std::vector<DetectJob> list_jobs(const std::vector<fs::path>& inputs, const Dete
   return jobs;
 }
 
-void check_distinct(const std::vector<DetectJob>& jobs) {
+std::set<fs::path> input_identities(const std::vector<DetectJob>& jobs) {
   std::set<fs::path> inputs;
   for (const DetectJob& job : jobs) {
     std::vector<fs::path> own = job.parts;
     own.insert(own.end(), {job.background, job.foreground, job.roi});
     for (const fs::path& path : own) {
-      if (!path.empty() && path != "-") inputs.insert(identity(path));
+      if (!path.empty()) inputs.insert(identity(path == "-" ? "/dev/stdin" : path));
     }
   }
+  return inputs;
+}
+
+bool writes_to_input(const Destination& destination, FrameRange frames, const std::set<fs::path>& inputs) {
+  if (PartFile::is_stream(destination.name())) return false;
+  const fs::path first = identity(destination.file(frames.first));
+  if (inputs.contains(PartFile::part_name(first))) return true;
+  if (inputs.contains(first.parent_path()) && is_image_name(first)) return true;
+  return std::ranges::any_of(destination.existing(frames),
+                             [&](const auto& file) { return inputs.contains(identity(file.second)); });
+}
+
+void check_distinct(const std::vector<DetectJob>& jobs) {
+  const std::set<fs::path> inputs = input_identities(jobs);
   std::map<fs::path, const DetectJob*> owners;
   for (const DetectJob& job : jobs) {
     for (const auto& [kind, destination] : destinations_of(job.outputs)) {
-      const fs::path first = identity(destination.file(job.frames.first));
-      const bool among_frames = destination.kind() == Destination::Kind::pngs && inputs.contains(first.parent_path());
-      if (among_frames || std::ranges::any_of(destination.existing(job.frames), [&](const auto& file) {
-            return inputs.contains(identity(file.second));
-          })) {
+      if (writes_to_input(destination, job.frames, inputs)) {
         throw FileError(
             fmt::format("the output {} is also an input, and an input is never written to", destination.name()));
       }
+      const fs::path first = identity(destination.file(job.frames.first));
       const auto [owner, is_new] = owners.emplace(first, &job);
       if (is_new || first == "/dev/null") continue;
       if (owner->second == &job)
@@ -107,9 +119,7 @@ void check_distinct(const std::vector<DetectJob>& jobs) {
 std::vector<std::string> finished_outputs(const DetectJob& job) {
   std::vector<std::string> names;
   for (const auto& [kind, destination] : destinations_of(job.outputs)) {
-    std::error_code ignored;
-    const bool unfinished = destination.kind() == Destination::Kind::pngs && fs::exists(destination.marker(), ignored);
-    if (!unfinished && !destination.existing(job.frames).empty()) names.push_back(destination.name());
+    if (!destination.is_unfinished() && !destination.existing(job.frames).empty()) names.push_back(destination.name());
   }
   return names;
 }

@@ -53,9 +53,9 @@ class BlobLines final : public Product, Output {
       : name_(destination.name()), is_stream_(PartFile::is_stream(name_)), file_(name_) {}
 
   void add(const Frame& frame, const Result& result) override {
-    line_.clear();
-    fmt::format_to(std::back_inserter(line_), R"({{"frame":{},"time":{:#},"objects":[)", frame.number,
-                   std::round(frame.time_seconds * 1e6) / 1e6);
+    const double time = std::round(frame.time_seconds * 1e6) / 1e6;
+    line_ = fmt::format(R"({{"frame":{},"time":{}{},"objects":[)", frame.number, time,
+                        time == std::floor(time) ? ".0" : "");
     append(result.objects);
     line_ += R"(],"shadows":[)";
     append(result.shadows);

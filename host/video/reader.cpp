@@ -18,22 +18,25 @@ class VideoReader::Impl {
     if (!(options.fps >= 1e-5 && options.fps <= 1e6))
       throw ArgumentError(fmt::format("{} is no frame rate", options.fps));
     for (const fs::path& part : parts) {
-      std::error_code ignored;
-      const bool is_folder = fs::is_directory(part, ignored);
+      std::error_code error;
+      const bool is_folder = fs::is_directory(part, error);
+      if (error && part != "-") throw FileError(fmt::format("cannot open {}: {}", part.string(), error.message()));
       const std::vector<fs::path> files = is_folder ? list_images(part) : std::vector{part};
       if (files.empty()) throw FileError(part.string() + " holds no images");
       for (const fs::path& file : files) files_.push_back({file, is_folder});
     }
     if (files_.empty()) throw ArgumentError("there is no input to read");
     fetch();
-    if (!next_) throw FileError(first_failure_);
+    if (!next_) throw FileError(first_failure_.empty() ? "reading was stopped" : first_failure_);
   }
 
   std::optional<Frame> read() {
     if (!next_ && stand_ins_ == 0) fetch();
     if (stand_ins_ > 0) {
+      const double step =
+          next_ ? (next_->time_seconds - last_time()) / static_cast<double>(stand_ins_ + 1) : frame_seconds_;
       --stand_ins_;
-      return numbered(*(last_ ? last_ : next_), count_ == 0 ? 0 : last_->time_seconds + frame_seconds_);
+      return numbered(*(last_ ? last_ : next_), last_ ? last_time() + step : 0);
     }
     if (!next_) return std::nullopt;
     const Frame frame = *std::exchange(next_, std::nullopt);
@@ -68,49 +71,78 @@ class VideoReader::Impl {
     if (files_[opened_ - 1].is_one_frame) ++stand_ins_;
   }
 
-  Av<AVFrame> decode() {
-    while (decoder_ || opened_ < files_.size()) {
-      if (!decoder_) {
-        try {
-          decoder_ = std::make_unique<Decoder>(files_[opened_++].path, options_);
-        } catch (const FileError& error) {
-          lose_file(error.what());
-          continue;
-        }
-        frames_before_file_ = count_ + stand_ins_;
-        frames_in_file_ = 0;
-        time_origin_.reset();
-      }
-      Av<AVFrame> frame = decoder_->read();
-      const std::string& name = decoder_->demuxer().name();
-      if (!frame && frames_in_file_ == 0) lose_file(name + " holds no frame that can be decoded");
-      if (decoder_->first_damage() != 0 && damage.empty()) {
-        damage = fmt::format("{} is damaged or cut short near frame {}", name,
-                             frames_before_file_ + decoder_->first_damage());
-      }
-      if (frame && (frames_in_file_++ == 0 || !files_[opened_ - 1].is_one_frame)) return frame;
-      decoder_.reset();
+  [[nodiscard]] double last_time() const { return last_ ? last_->time_seconds : -frame_seconds_; }
+
+  void open_next_file() {
+    const File& file = files_[opened_++];
+    frames_before_file_ = count_ + stand_ins_;
+    frames_in_file_ = 0;
+    time_origin_.reset();
+    if (file.is_one_frame && last_ && options_.needs_pixels && !options_.needs_pixels(frames_before_file_ + 1)) {
+      ++stand_ins_;
+      return;
     }
-    return nullptr;
+    try {
+      decoder_ = std::make_unique<Decoder>(file.path, options_, frames_before_file_);
+    } catch (const FileError& error) {
+      lose_file(error.what());
+    }
   }
 
-  /// A timestamp that is missing or runs backwards puts the frame one step after the last.
-  double time_of(std::int64_t timestamp, AVRational time_base) {
-    const double last = last_ ? last_->time_seconds : -frame_seconds_;
-    const double expected = last + static_cast<double>(stand_ins_ + 1) * frame_seconds_;
-    if (timestamp == AV_NOPTS_VALUE) return expected;
-    const double stamp = static_cast<double>(timestamp) * av_q2d(time_base);
-    if (!time_origin_ || stamp - *time_origin_ <= last) time_origin_ = stamp - expected;
-    const double time = stamp - *time_origin_;
+  Decoded decode() {
+    while ((decoder_ || opened_ < files_.size()) && !(options_.stop != nullptr && *options_.stop)) {
+      if (!decoder_) {
+        open_next_file();
+        continue;
+      }
+      Decoded decoded = decoder_->read();
+      const std::string& name = decoder_->demuxer().name();
+      const bool is_one_frame = files_[opened_ - 1].is_one_frame;
+      if (!decoded.frame && frames_in_file_ == 0) lose_file(name + " holds no frame that can be decoded");
+      if (decoder_->first_damage() != 0 && damage.empty()) {
+        damage = fmt::format("{} is damaged or cut short near frame {}", name,
+                             frames_before_file_ + (is_one_frame ? 1 : decoder_->first_damage()));
+      }
+      if (decoded.frame && (frames_in_file_++ == 0 || !is_one_frame)) return decoded;
+      // What a part has lost at its end needs making up for only if another part follows.
+      if (!is_one_frame && (opened_ < files_.size() || options_.needs_pixels)) stand_ins_ += decoded.dropped;
+      decoder_.reset();
+    }
+    return {};
+  }
+
+  /// How many frames a gap in time before a frame stands for. A pause such as the camera has made before is none.
+  std::int64_t frames_in_gap(double seconds, const Decoded& decoded) {
     constexpr double kMostStandIns = 10'000;
-    const double missing = std::round((time - expected) / frame_seconds_);
-    if (decoder_->is_near_damage() && missing > 0 && missing <= kMostStandIns)
-      stand_ins_ += static_cast<std::int64_t>(missing);
+    if (!decoded.at_hole && decoded.dropped == 0) longest_step_ = std::max(longest_step_, seconds);
+    if (!decoded.at_hole || seconds < longest_step_ + frame_seconds_ / 2) return 0;
+    const double mean_step = count_ > 1 ? last_time() / static_cast<double>(count_ - 1) : frame_seconds_;
+    const double missing = std::round(seconds / (mean_step > 1.1 * frame_seconds_ ? mean_step : frame_seconds_)) - 1;
+    return missing > 0 && missing <= kMostStandIns ? static_cast<std::int64_t>(missing) : 0;
+  }
+
+  /// Also makes up for the frames that are missing before this one. A timestamp that is missing or runs backwards
+  /// puts the frame one step after those.
+  double time_of(const Decoded& decoded, std::optional<AVRational> time_base) {
+    const double expected = last_time() + static_cast<double>(stand_ins_ + decoded.dropped + 1) * frame_seconds_;
+    double time = expected;
+    std::int64_t missing = decoded.dropped;
+    if (time_base && decoded.timestamp != AV_NOPTS_VALUE) {
+      const double stamp = static_cast<double>(decoded.timestamp) * av_q2d(*time_base);
+      if (!time_origin_ || stamp - *time_origin_ <= last_time()) {
+        time_origin_ = stamp - expected;
+      } else {
+        time = stamp - *time_origin_;
+        missing = std::max(missing, frames_in_gap(time - last_time(), decoded));
+      }
+    }
+    stand_ins_ += missing;
     return time;
   }
 
   void fetch() {
-    Av<AVFrame> frame = decode();
+    Decoded decoded = decode();
+    Av<AVFrame> frame = std::move(decoded.frame);
     if (!frame) return;
     const Demuxer& demuxer = decoder_->demuxer();
     const std::optional<Timing> timing = files_[opened_ - 1].is_one_frame ? std::nullopt : demuxer.timing();
@@ -118,7 +150,7 @@ class VideoReader::Impl {
     frame_seconds_ = av_q2d(av_inv_q(used.frame_rate));
     decoder_name =
         fmt::format("{} ({})", decoder_->codec_name(), frame->hw_frames_ctx != nullptr ? "NVDEC" : "software");
-    const double time = time_of(timing ? frame->best_effort_timestamp : AV_NOPTS_VALUE, used.time_base);
+    const double time = time_of(decoded, timing ? std::optional(used.time_base) : std::nullopt);
     frame = normaliser_.normalise(std::move(frame), demuxer.orientation(), demuxer.name(),
                                   !files_[opened_ - 1].is_one_frame);
     const ImageView view = view_of(*frame).value();
@@ -131,10 +163,10 @@ class VideoReader::Impl {
   std::size_t opened_ = 0;
   std::unique_ptr<Decoder> decoder_;
   std::optional<Frame> last_, next_;
-  /// Destroyed frames that are still to be made up for, before `next_`.
+  /// Destroyed or skipped frames that are still to be made up for, before `next_`.
   std::int64_t stand_ins_ = 0;
   std::int64_t count_ = 0, frames_before_file_ = 0, frames_in_file_ = 0;
-  double frame_seconds_ = 0;
+  double frame_seconds_ = 0, longest_step_ = 0;
   std::optional<double> time_origin_;
   std::string first_failure_;
 };

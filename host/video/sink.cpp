@@ -10,21 +10,27 @@ extern "C" {
 
 #include "host/files/part_file.hpp"
 #include "host/video/encoder.hpp"
+#include "host/video/log.hpp"
 
 namespace shadowcut {
 namespace {
 
 namespace fs = std::filesystem;
 
+bool is_there(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
 class PngSink final : public Sink {
  public:
   PngSink(Destination destination, FrameRange range, int threads)
-      : destination_(std::move(destination)), range_(range), threads_(threads) {
-    std::error_code ignored;
-    made_folder_ = !fs::exists(destination_.marker().parent_path(), ignored);
-    PartFile marker(destination_.marker());
-    marker.commit(false);
-  }
+      : destination_(std::move(destination)),
+        range_(range),
+        threads_(threads),
+        made_folder_(!is_there(destination_.marker().parent_path())),
+        was_unfinished_(destination_.is_unfinished()),
+        marker_(std::in_place, destination_.marker()) {}
   PngSink(const PngSink&) = delete;
   PngSink& operator=(const PngSink&) = delete;
 
@@ -32,7 +38,9 @@ class PngSink final : public Sink {
     if (kept_) return;
     std::error_code ignored;
     for (std::int64_t i = 0; i < written_; ++i) fs::remove(destination_.file(range_.first + i), ignored);
-    fs::remove(destination_.marker(), ignored);
+    // What is left of an older set must not pass for a whole one.
+    if ((was_unfinished_ || written_ > 0) && !destination_.existing(range_).empty()) marker_->keep_partial();
+    marker_.reset();
     if (made_folder_) fs::remove(destination_.marker().parent_path(), ignored);
   }
 
@@ -49,12 +57,13 @@ class PngSink final : public Sink {
   std::string finish() override {
     kept_ = true;
     for (const auto& [number, file] : destination_.existing({range_.first + written_, range_.last})) fs::remove(file);
-    fs::remove(destination_.marker());
+    marker_.reset();
     return fmt::format("{} ({} PNGs)", destination_.name(), written_);
   }
 
   std::string keep_partial() override {
     kept_ = true;
+    marker_->keep_partial();
     return fmt::format("{} ({} PNGs, unfinished)", destination_.name(), written_);
   }
 
@@ -73,7 +82,8 @@ class PngSink final : public Sink {
   int threads_;
   std::optional<Encoder> encoder_;
   std::int64_t written_ = 0;
-  bool made_folder_ = false, kept_ = false;
+  bool made_folder_, was_unfinished_, kept_ = false;
+  std::optional<PartFile> marker_;
 };
 
 class VideoSink final : public Sink {
@@ -180,7 +190,7 @@ class VideoSink final : public Sink {
 }  // namespace
 
 std::unique_ptr<Sink> open_sink(const Destination& destination, FrameRange range, int threads) {
-  LogWatch::install();
+  take_over_log();
   if (destination.kind() == Destination::Kind::pngs) return std::make_unique<PngSink>(destination, range, threads);
   return std::make_unique<VideoSink>(destination, threads);
 }

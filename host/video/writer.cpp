@@ -2,13 +2,29 @@
 
 #include <fmt/core.h>
 
+#include <opencv2/core.hpp>
+
 namespace shadowcut {
 
 using Kind = Destination::Kind;
 
+namespace {
+
+/// H.264 in 4:2:0, which is all that browsers play, has no odd sizes. Repeating the edge leaves the rest in place.
+Av<AVFrame> padded_to_even(const AVFrame& picture) {
+  Av<AVFrame> even = blank_frame(picture, format_of(picture), FFALIGN(picture.width, 2), FFALIGN(picture.height, 2));
+  for (int p = 0; p < 3; ++p) {
+    const cv::Mat from = plane_of(picture, p);
+    cv::Mat to = plane_of(*even, p);
+    cv::copyMakeBorder(from, to, 0, to.rows - from.rows, 0, to.cols - from.cols, cv::BORDER_REPLICATE);
+  }
+  return even;
+}
+
+}  // namespace
+
 Av<AVFrame> PictureWriter::canvas(const AVFrame& picture, int width, int height) {
-  if (kind_ == Kind::mp4 && width % 2 == 0 && height % 2 == 0)
-    return to_canvas_.convert(picture, AV_PIX_FMT_YUV420P, width, height, true);
+  if (kind_ == Kind::mp4) return to_canvas_.convert(picture, AV_PIX_FMT_YUV420P, width, height, true);
   const bool keeps_yuv = kind_ != Kind::pngs && is_yuv(format_of(picture));
   return to_canvas_.convert(picture, keeps_yuv ? planar_format(format_of(picture), AV_PIX_FMT_GBRP) : AV_PIX_FMT_GBRP,
                             width, height);
@@ -19,14 +35,15 @@ void PictureWriter::write(AVFrame& picture, const Stamp& stamp) {
   AVPixelFormat format = planar_format(given, AV_PIX_FMT_BGR0);
   if (kind_ == Kind::pngs && format != AV_PIX_FMT_GRAY8) format = AV_PIX_FMT_RGB24;
   if (kind_ == Kind::mp4) format = AV_PIX_FMT_YUV420P;
-  // H.264 in 4:2:0, which is all that browsers play, has no odd sizes.
-  const int odd = kind_ == Kind::mp4 ? 1 : 0;
-  const int width = picture.width + (picture.width & odd);
-  const int height = picture.height + (picture.height & odd);
-  const bool limited = kind_ == Kind::mp4;
-  if (format == given && width == picture.width && height == picture.height && !(limited && is_full_range(picture)))
-    return sink_->write(picture, stamp);
-  sink_->write(*to_encoder_.convert(picture, format, width, height, limited), stamp);
+  // The parts of a recording may differ in format, but an encoder keeps its first.
+  format = format_.value_or(format);
+  format_ = format;
+  const bool is_mp4 = kind_ == Kind::mp4;
+  Av<AVFrame> made;
+  if (format != given || (is_mp4 && is_full_range(picture)))
+    made = to_encoder_.convert(picture, format, picture.width, picture.height, is_mp4);
+  if (is_mp4 && (picture.width % 2 != 0 || picture.height % 2 != 0)) made = padded_to_even(made ? *made : picture);
+  sink_->write(made ? *made : picture, stamp);
 }
 
 struct VideoWriter::Impl {

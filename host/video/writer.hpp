@@ -19,6 +19,7 @@ class PictureWriter {
  private:
   Destination::Kind kind_;
   std::unique_ptr<Sink> sink_;
+  std::optional<AVPixelFormat> format_;
   Converter to_canvas_, to_encoder_;
 };
 

@@ -44,6 +44,10 @@ struct ReaderOptions {
   int threads = 0;
   /// With a GPU here, NVDEC decodes what it can, and those frames stay in device memory.
   DeviceInfo device{};
+  /// Frames whose number this refuses may hold an earlier frame's pixels, where that saves decoding.
+  std::function<bool(std::int64_t)> needs_pixels{};
+  /// Once this is true the input ends, even if it is a pipe that sends nothing.
+  const std::atomic<bool>* stop = nullptr;
 };
 
 /// Reads a video, an image, a folder of images in natural order, or `-` for standard input.
