@@ -1,3 +1,9 @@
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <ctime>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/video/background_segm.hpp>
 #include <opencv2/videoio.hpp>
@@ -23,6 +29,35 @@ void run_opencv(const std::filesystem::path& video) {
     cv::medianBlur(mask, mask, 5);
     cv::connectedComponentsWithStats(mask == kObject, regions, stats, centroids);
   }
+}
+
+/// Nothing if ffmpeg is not installed, or fails.
+std::optional<double> ffmpeg_cpu_seconds(const std::string& input, const std::vector<std::string>& output) {
+  std::vector<std::string> words{"ffmpeg", "-nostdin", "-y", "-v", "error", "-i", input, "-vsync", "passthrough"};
+  words.insert(words.end(), output.begin(), output.end());
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  pid_t child = 0;
+  int status = 0;
+  rusage usage{};
+  if (posix_spawnp(&child, "ffmpeg", nullptr, nullptr, arguments.data(), environ) != 0 ||
+      wait4(child, &status, 0, &usage) != child || status != 0)
+    return std::nullopt;
+  return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         1e-6 * static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+}
+
+/// What ffmpeg takes to write an output's frames again in the same format, less what it takes to read them.
+std::optional<double> ffmpeg_writing_seconds(std::filesystem::path written) {
+  const std::string input = written;
+  const std::string ending = written.extension();
+  const std::string copy = written.replace_filename("ffmpeg-" + written.filename().string());
+  std::vector<std::string> output{copy};
+  if (ending == ".mkv") output = {"-c:v", "ffv1", copy};
+  if (ending == ".mp4") output = {"-preset", "veryfast", "-crf", "20", copy};
+  const std::optional<double> both = ffmpeg_cpu_seconds(input, output);
+  const std::optional<double> reading = ffmpeg_cpu_seconds(input, {"-f", "null", "-"});
+  return both && reading ? std::optional(*both - *reading) : std::nullopt;
 }
 
 }  // namespace
@@ -52,26 +87,40 @@ Table time_files(const Clip& clip, const std::filesystem::path& video, const Set
               {{"job", "job"},
                {"frames_per_second", "frames/s"},
                {"ms_per_frame", "ms a frame", 2},
-               {"times_opencv", "x OpenCV", 2}},
+               {"times_opencv", "x OpenCV", 2},
+               {"output_cpu_ms", "output: CPU ms", 1},
+               {"ffmpeg_cpu_ms", "ffmpeg: CPU ms", 1}},
               {}};
   const auto add = [&](const std::string& name, double seconds) {
     table.rows.push_back({name, frames / seconds, 1000 * seconds / frames, opencv_seconds / seconds});
+    table.rows.back().resize(table.columns.size());
   };
   const auto add_job = [&](const std::string& name, const Outputs& outputs, bool live) {
     job.outputs = outputs;
     job.live = live;
+    const std::clock_t start = std::clock();
     add(name, detect(job).seconds);
+    return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
   };
   add("decoding alone", decode_seconds);
   add("VideoCapture, MOG2, median, components", opencv_seconds);
   add_job("blobs", {.blobs = scratch / "blobs.jsonl"}, settings.live);
-  add_job("blobs, live", {.blobs = scratch / "blobs.jsonl"}, true);
-  add_job("masks as PNGs, live", {.masks = scratch / "masks/"}, true);
-  add_job("masks as FFV1, live", {.masks = scratch / "masks.mkv"}, true);
-  add_job("scores as FFV1, live", {.scores = scratch / "scores.mkv"}, true);
-  add_job("overlay of 720 lines, live", {.overlay = scratch / "small.mp4", .overlay_height = 720}, true);
-  add_job("overlay, live", {.overlay = scratch / "overlay.mp4"}, true);
-  add_job("shadow-free video, live", {.shadow_free = scratch / "free.mp4"}, true);
+  const double detecting_cpu_seconds = add_job("blobs, live", {.blobs = scratch / "blobs.jsonl"}, true);
+  // Writing overlaps with detection, so only processor time shows its cost.
+  const auto add_output = [&](const std::string& name, std::string Outputs::*kind, const char* file, int lines = 0) {
+    Outputs outputs{.overlay_height = lines};
+    outputs.*kind = scratch / file;
+    const double cpu_seconds = add_job(name + ", live", outputs, true) - detecting_cpu_seconds;
+    table.rows.back()[4] = 1000 * cpu_seconds / frames;
+    if (const std::optional<double> ffmpeg = ffmpeg_writing_seconds(outputs.*kind))
+      table.rows.back()[5] = 1000 * *ffmpeg / frames;
+  };
+  add_output("masks as PNGs", &Outputs::masks, "%06d.png");
+  add_output("masks as FFV1", &Outputs::masks, "masks.mkv");
+  add_output("scores as FFV1", &Outputs::scores, "scores.mkv");
+  add_output("overlay of 720 lines", &Outputs::overlay, "small.mp4", 720);
+  add_output("overlay", &Outputs::overlay, "overlay.mp4");
+  add_output("shadow-free video", &Outputs::shadow_free, "free.mp4");
   return table;
 }
 
