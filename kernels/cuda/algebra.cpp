@@ -18,11 +18,11 @@ class CudaAlgebra final : public Algebra {
     const Current current(ordinal_);
     cublasHandle_t blas = nullptr;
     check(cublasCreate(&blas), "starting");
-    blas_.reset(blas);
+    blas_ = {blas, {ordinal_}};
     check(cublasSetStream(blas, context.stream()), "starting");
     cusolverDnHandle_t solver = nullptr;
     check_solver(cusolverDnCreate(&solver), "starting");
-    solver_.reset(solver);
+    solver_ = {solver, {ordinal_}};
     check_solver(cusolverDnSetStream(solver, context.stream()), "starting");
     status_.reserve(device, 1);
   }

@@ -5,15 +5,6 @@
 #include <cstring>
 
 namespace shadowcut::cuda {
-namespace {
-
-Owned<cudaStream_t, cudaStreamDestroy> make_stream() {
-  cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
-  return Owned<cudaStream_t, cudaStreamDestroy>(stream);
-}
-
-}  // namespace
 
 void check(cudaError_t status, const char* what) {
   if (status == cudaSuccess) return;
@@ -33,36 +24,53 @@ void* Current::context() {
 
 Context::Context(int ordinal, cudaStream_t stream) : ordinal_(ordinal), stream_(stream) {
   const Current current(ordinal);
-  memory_stream_ = make_stream();
-  if (stream_ == nullptr) {
-    own_stream_ = make_stream();
-    stream_ = own_stream_.get();
-  }
+  cudaStream_t own = nullptr;
+  check(cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking), "creating a stream");
+  own_stream_ = {own, {ordinal}};
+  if (stream_ == nullptr) stream_ = own;
 }
 
+void Context::leave_stream() noexcept {
+  const std::scoped_lock lock(mutex_);
+  tidy_up_on(ordinal_, [&] { cudaStreamSynchronize(stream_); });
+  stream_ = own_stream_.get();
+}
+
+// Device memory is freed in the stream's order: after the work that uses it, and with no wait for the whole GPU.
 std::shared_ptr<void> Context::allocate(std::size_t bytes, Memory memory) {
   const Current current(ordinal_);
   const std::string what = "allocating " + std::to_string((bytes >> 20) + 1) + " MB";
+  if (memory == Memory::host) return allocate_pinned(bytes, what.c_str());
   void* data = nullptr;
-  if (memory == Memory::host) {
-    check(cudaMallocHost(&data, bytes), what.c_str());
-    std::memset(data, 0, bytes);
-    return {data, [keep = shared_from_this()](void* pinned) { keep->release(pinned, Memory::host); }};
-  }
-  check(cudaMallocAsync(&data, bytes, memory_stream_.get()), what.c_str());
-  std::shared_ptr<void> owner(data, [keep = shared_from_this()](void* at) { keep->release(at, Memory::device); });
-  check(cudaMemsetAsync(data, 0, bytes, memory_stream_.get()), what.c_str());
-  check(cudaStreamSynchronize(memory_stream_.get()), what.c_str());
+  check(cudaMallocAsync(&data, bytes, stream_), what.c_str());
+  std::shared_ptr<void> owner(data, [self = shared_from_this()](void* at) {
+    const std::scoped_lock lock(self->mutex_);
+    tidy_up_on(self->ordinal_, [&] { cudaFreeAsync(at, self->stream_); });
+  });
+  check(cudaMemsetAsync(data, 0, bytes, stream_), what.c_str());
+  check(cudaStreamSynchronize(stream_), what.c_str());
   return owner;
 }
 
-void Context::release(void* data, Memory memory) const noexcept {
-  try {
-    const Current current(ordinal_);
-    check(memory == Memory::host ? cudaFreeHost(data) : cudaFreeAsync(data, memory_stream_.get()), "freeing memory");
-  } catch (const std::exception&) {
-    return;  // the GPU has failed or the process is ending: the memory goes with its context
+std::shared_ptr<void> Context::allocate_pinned(std::size_t bytes, const char* what) {
+  using Block = decltype(idle_pinned_)::node_type;
+  const auto block = std::make_shared<Block>();
+  {
+    const std::scoped_lock lock(mutex_);
+    auto found = idle_pinned_.lower_bound(bytes);
+    if (found == idle_pinned_.end() || found->first > 2 * bytes) {
+      void* data = nullptr;
+      check(cudaMallocHost(&data, bytes), what);
+      found = idle_pinned_.emplace(bytes, Block::mapped_type(data, {ordinal_}));
+    }
+    *block = idle_pinned_.extract(found);
   }
+  check(cudaStreamSynchronize(stream_), what);  // a copy of its last owner's may still be queued
+  std::memset(block->mapped().get(), 0, bytes);
+  return {block->mapped().get(), [self = shared_from_this(), block](void* /*data*/) {
+            const std::scoped_lock lock(self->mutex_);
+            self->idle_pinned_.insert(std::move(*block));
+          }};
 }
 
 }  // namespace shadowcut::cuda

@@ -3,7 +3,9 @@
 
 #include <cuda_runtime_api.h>
 
+#include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "shadowcut/error.hpp"
@@ -29,9 +31,29 @@ class Current {
   void* before_;
 };
 
-/// An owner for a handle that the runtime or a library destroys with `Destroy`.
+/// For destructors. On a thread with no current GPU, the runtime would start a context on the first one.
+template <class Work>
+void tidy_up_on(int ordinal, Work work) noexcept {
+  try {
+    const Current current(ordinal);
+    work();
+    cudaGetLastError();  // so that the next launch does not report it
+  } catch (const std::exception&) {
+    return;  // the GPU has failed or the process is ending: everything goes with its context
+  }
+}
+
+template <auto Destroy>
+struct DestroyOnGpu {
+  int ordinal = 0;
+  void operator()(auto* handle) const {
+    tidy_up_on(ordinal, [=] { Destroy(handle); });
+  }
+};
+
+/// An owner for a handle that belongs to one GPU. It is made from the handle and `{ordinal}`.
 template <class Handle, auto Destroy>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, std::integral_constant<decltype(Destroy), Destroy>>;
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, DestroyOnGpu<Destroy>>;
 
 /// Shared by the device and all its memory, so that a result may outlive its detector.
 class Context : public std::enable_shared_from_this<Context> {
@@ -42,14 +64,19 @@ class Context : public std::enable_shared_from_this<Context> {
   [[nodiscard]] int ordinal() const { return ordinal_; }
   [[nodiscard]] cudaStream_t stream() const { return stream_; }
   std::shared_ptr<void> allocate(std::size_t bytes, Memory memory);
+  /// Waits for the stream. The caller's may be destroyed afterwards.
+  void leave_stream() noexcept;
 
  private:
-  void release(void* data, Memory memory) const noexcept;
+  std::shared_ptr<void> allocate_pinned(std::size_t bytes, const char* what);
 
   int ordinal_;
-  /// Memory is ordered on a stream of its own, as `cudaFree` would wait for the whole GPU.
-  Owned<cudaStream_t, cudaStreamDestroy> memory_stream_, own_stream_;
+  Owned<cudaStream_t, cudaStreamDestroy> own_stream_;
+  /// Memory comes back on whichever thread drops a result.
+  std::mutex mutex_;
   cudaStream_t stream_;
+  /// By size. `cudaFreeHost` waits for the whole GPU, so pinned memory is reused, and freed only with the context.
+  std::multimap<std::size_t, Owned<void*, cudaFreeHost>> idle_pinned_;
 };
 
 }  // namespace shadowcut::cuda

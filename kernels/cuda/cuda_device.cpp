@@ -13,11 +13,14 @@ class CudaDevice final : public Device {
     check(probe_kernels(), "loading the kernels");
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, ordinal), "describing the GPU");
+    if (properties.memoryPoolsSupported == 0) throw DeviceError("the GPU's driver has no stream-ordered memory");
     info_.name = "cuda:" + std::to_string(ordinal);
     info_.description = std::string(properties.name) + ", " + std::to_string(properties.totalGlobalMem >> 20) + " MB";
     info_.cuda_context = Current::context();
     info_.cuda_stream = context_->stream();
   }
+
+  ~CudaDevice() override { context_->leave_stream(); }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
   [[nodiscard]] bool shares_memory() const override { return false; }
@@ -78,6 +81,8 @@ void shadowcut_open_cuda(int ordinal, void* stream, std::unique_ptr<shadowcut::D
   using shadowcut::cuda::check;
   int count = 0;
   check(cudaGetDeviceCount(&count), "looking for a GPU");
+  // On a thread with no context the runtime would name the GPU that a detector last used there.
+  if (ordinal < 0 && shadowcut::cuda::Current::context() == nullptr) ordinal = 0;
   if (ordinal < 0) check(cudaGetDevice(&ordinal), "looking for a GPU");
   if (ordinal >= count)
     throw shadowcut::DeviceError("there is no GPU " + std::to_string(ordinal) + "; this machine has " +

@@ -15,8 +15,11 @@ constexpr int kHiddenBytes = 16 << 20;
 /// Tensor cores want every dimension in multiples of this.
 constexpr int kAlign = 8;
 
-using Layout = Owned<cublasLtMatrixLayout_t, cublasLtMatrixLayoutDestroy>;
-using Operation = Owned<cublasLtMatmulDesc_t, cublasLtMatmulDescDestroy>;
+/// Descriptions live on the host, and need no current GPU.
+template <class Handle, auto Destroy>
+using Description = std::unique_ptr<std::remove_pointer_t<Handle>, std::integral_constant<decltype(Destroy), Destroy>>;
+using Layout = Description<cublasLtMatrixLayout_t, cublasLtMatrixLayoutDestroy>;
+using Operation = Description<cublasLtMatmulDesc_t, cublasLtMatmulDescDestroy>;
 
 Layout layout(cudaDataType type, int rows, int columns, std::int64_t stride) {
   cublasLtMatrixLayout_t made = nullptr;
@@ -63,7 +66,7 @@ class CublasScorer final : public Scorer {
     const Current current(context.ordinal());
     cublasLtHandle_t handle = nullptr;
     check(cublasLtCreate(&handle), "starting");
-    handle_.reset(handle);
+    handle_ = {handle, {context.ordinal()}};
     hidden_layer_ = product(CUBLASLT_MATMUL_DESC_TRANSB);
     set(hidden_layer_, CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_RELU_BIAS);
     set(hidden_layer_, CUBLASLT_MATMUL_DESC_BIAS_POINTER, static_cast<const void*>(bias_.assign(device, bias)));
