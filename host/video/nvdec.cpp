@@ -10,13 +10,30 @@ extern "C" {
 #include <libavutil/hwcontext_cuda.h>
 }
 
+#include <algorithm>
+
 namespace shadowcut {
+namespace {
+
+/// FFmpeg loses a row of NVDEC's chroma at odd sizes, and hands over grey and RGB video as if it were YUV.
+bool nvdec_keeps_pixels(const AVCodecContext& codec, AVPixelFormat format) {
+  return codec.width % 2 == 0 && codec.height % 2 == 0 &&
+         (format == AV_PIX_FMT_YUV420P || format == AV_PIX_FMT_YUVJ420P || format == AV_PIX_FMT_YUV420P10);
+}
+
+/// Asked again whenever a stream changes its size or format.
+AVPixelFormat choose_pixel_format(AVCodecContext* codec, const AVPixelFormat* offered) {
+  return nvdec_keeps_pixels(*codec, codec->sw_pix_fmt) ? avcodec_default_get_format(codec, offered) : codec->sw_pix_fmt;
+}
+
+}  // namespace
 
 void Nvdec::attach(AVCodecContext& codec, const DeviceInfo& device) {
   // The older codecs' standards leave room for NVDEC's pixels to differ from software's.
   const bool is_exact =
       codec.codec_id == AV_CODEC_ID_H264 || codec.codec_id == AV_CODEC_ID_HEVC || codec.codec_id == AV_CODEC_ID_VP9;
   if (device.cuda_context == nullptr || !is_exact) return;
+  if (codec.pix_fmt != AV_PIX_FMT_NONE && !nvdec_keeps_pixels(codec, codec.pix_fmt)) return;
   // `av_hwdevice_ctx_create` would refuse a primary context that is active, and work on the default stream.
   device_.reset(av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA));
   if (!device_) return;
@@ -25,6 +42,7 @@ void Nvdec::attach(AVCodecContext& codec, const DeviceInfo& device) {
   cuda->stream = static_cast<CUstream>(device.cuda_stream);
   if (av_hwdevice_ctx_init(device_.get()) < 0) return;
   codec.hw_device_ctx = own(av_buffer_ref(device_.get())).release();
+  codec.get_format = choose_pixel_format;
   codec.thread_count = std::min(codec.thread_count, 4);  // each thread takes one of NVDEC's 32 surfaces
 }
 
