@@ -84,6 +84,13 @@ TEST_F(Adapter, RestartsOnANewSizeAndGivesTheBackgroundInTheFramesKind) {
   EXPECT_THAT([&] { subtractor->apply(cv::Mat(), frame); }, throws_with<ArgumentError>("empty"));
 }
 
+TEST_F(Adapter, HandsAGpuMatToTheDetectorWhichRefusesItOnTheCpu) {
+  const cv::cuda::GpuMat frame(136, 240, CV_8UC3, scene.ground().data);
+  cv::cuda::GpuMat mask(136, 240, CV_8U, plain.data);
+  EXPECT_THAT([&] { createBackgroundSubtractor(Options{.device = "cpu"})->apply(frame, mask); },
+              throws_with<ArgumentError>("the frame is in GPU memory"));
+}
+
 class AdapterOnGpu : public OnDevice {};
 INSTANTIATE_TEST_SUITE_P(On, AdapterOnGpu, testing::Values("cuda"), device_label);
 

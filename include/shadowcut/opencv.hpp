@@ -22,7 +22,13 @@ class BackgroundSubtractor : public cv::BackgroundSubtractorMOG2 {
 
   /// A negative `learningRate` is automatic, 0 freezes the background, and 1 starts it afresh.
   void apply(cv::InputArray image, cv::OutputArray mask, double learningRate = -1) override {
-    if (image.isGpuMat()) return apply_on_gpu(image.getGpuMat(), mask, learningRate);
+    if (image.isGpuMat()) {
+#ifdef HAVE_OPENCV_CUDEV
+      cv::cuda::Stream::Null().waitForCompletion();  // `upload` may return before its pixels have arrived
+#endif
+      // `getGpuMat` throws in an OpenCV without its CUDA modules.
+      return apply_on_gpu(cv::cuda::GpuMat(*static_cast<const cv::cuda::GpuMat*>(image.getObj())), mask, learningRate);
+    }
     cv::Mat frame = image.getMat();
     if (frame.depth() == CV_32F) frame.convertTo(frame, CV_8U);
     const ImageView view = view_of(frame, Memory::host);
@@ -35,12 +41,23 @@ class BackgroundSubtractor : public cv::BackgroundSubtractorMOG2 {
     host_mask_.copyTo(mask);
   }
 
+#if CV_VERSION_MAJOR * 100 + CV_VERSION_MINOR >= 413
+  /// The pixels of `known` that are not zero are 255 in the mask. They change nothing else. Host images only.
+  void apply(cv::InputArray image, cv::InputArray known, cv::OutputArray mask, double learningRate = -1) override {
+    const cv::Mat kept = known.getMat().clone();  // it may be the last mask, in the same buffer
+    if (!kept.empty() && (kept.size() != image.size() || kept.type() != CV_8U))
+      throw ArgumentError("the known foreground must be CV_8UC1, of the frame's size");
+    apply(image, mask, learningRate);
+    if (!kept.empty()) mask.setTo(kObject, kept);
+  }
+#endif
+
 #ifdef HAVE_OPENCV_CUDAIMGPROC
   /// Waits for the work that is queued on `stream`, and returns with the mask complete.
   void apply(const cv::cuda::GpuMat& image, cv::cuda::GpuMat& mask, double learningRate, cv::cuda::Stream& stream) {
     if (conversion_ >= 0) cv::cuda::cvtColor(image, converted_, conversion_, 0, stream);
     stream.waitForCompletion();
-    apply_on_gpu(conversion_ >= 0 ? converted_ : image, mask, learningRate);
+    apply_on_gpu(cv::cuda::GpuMat(conversion_ >= 0 ? converted_ : image), mask, learningRate);
   }
 
   /// A `cv::COLOR_*` code that turns the frames of that `apply` into grey, BGR or BGRA; -1 for none.
@@ -119,6 +136,7 @@ class BackgroundSubtractor : public cv::BackgroundSubtractorMOG2 {
     detect(frame, view_of(mask, Memory::host), learning_rate);
   }
 
+  /// `frame` must be a header of its own, not the one that `mask` refers to.
   void apply_on_gpu(const cv::cuda::GpuMat& frame, cv::OutputArray mask, double learning_rate) {
     const ImageView view = view_of(frame, Memory::device);
     if (!mask.isGpuMat()) {
@@ -127,6 +145,8 @@ class BackgroundSubtractor : public cv::BackgroundSubtractorMOG2 {
     }
     // An OpenCV without its CUDA modules cannot allocate a GpuMat, but may be handed one of the right size.
     cv::cuda::GpuMat& target = mask.getGpuMatRef();
+    if (target.datastart == frame.datastart)
+      target = cv::cuda::GpuMat();  // the frame is read while the mask is painted
     if (target.size() != frame.size() || target.type() != CV_8U) target.create(frame.size(), CV_8U);
     detect(view, view_of(target, Memory::device), learning_rate);
   }
