@@ -26,10 +26,11 @@ class Bench {
     app_.add_option("VIDEO", inputs_,
                     "Videos to time on, or folders of labelled scenes to score [vtest.avi, or a rendered scene]")
         ->type_name("");
-    app_.add_option("--only", parts_, "The parts to run: frames, stages, formats, files [all]")
+    app_.add_option("--only", parts_,
+                    "The parts to run: frames, stages, formats, files, gpu, gpu-jobs [the first four]")
         ->delimiter(',')
         ->allow_extra_args(false)
-        ->check(CLI::IsMember(parts_).description(""))
+        ->check(CLI::IsMember({"frames", "stages", "formats", "files", "gpu", "gpu-jobs"}).description(""))
         ->type_name("PART,...");
     app_.add_option("--lines", lines_, "The heights of the 16:9 sizes to time [480,1080,2160]")
         ->delimiter(',')
@@ -42,6 +43,9 @@ class Bench {
     app_.add_option("--count", settings_.frames, "Timed frames at 1080p [200]")
         ->check(CLI::Range(8, 100'000).description(""))
         ->type_name("N");
+    app_.add_option("--minutes", settings_.file_minutes, "The length of the recordings of gpu-jobs [20]")
+        ->check(CLI::Range(0.001, 1440.0).description(""))
+        ->type_name("X");
     app_.add_option("--json", json_, "Also write the figures here")->type_name("FILE");
     flags_.add_to(app_);
     app_.footer(
@@ -99,6 +103,8 @@ class Bench {
     if (wanted("stages")) show(time_stages(clip, sizes, settings_));
     if (wanted("formats")) show(time_formats(clip, settings_));
     if (wanted("files")) show(time_files(clip, is_users && fs::is_regular_file(video) ? video : "", settings_));
+    if (wanted("gpu")) show(time_device_frames(clip, settings_));
+    if (wanted("gpu-jobs")) show(time_device_jobs(clip, settings_));
   }
 
   void show(const Table& table) {

@@ -13,11 +13,17 @@ struct Settings {
   int batch = 1;
   /// Timed frames at 1080p. Larger sizes take fewer.
   int frames = 200;
+  double file_minutes = 20;
 };
 
 /// Frames that every subtractor sees before the clock starts.
 inline constexpr int kWarmUpFrames = 40;
 inline const cv::Size k1080p{1920, 1080};
+
+/// A table whose rows each have a unit of their own.
+inline Table measures_table(const std::string& key, const std::string& title) {
+  return {key, title, {{"measure", "measure"}, {"value", "value", 2}, {"unit", "unit"}}, {}};
+}
 
 /// Frames in memory, beside MOG2 and KNN.
 Table time_frames(const Clip& clip, const std::vector<cv::Size>& sizes, const Settings& settings);
@@ -27,6 +33,10 @@ Table time_stages(const Clip& clip, const std::vector<cv::Size>& sizes, const Se
 Table time_formats(const Clip& clip, const Settings& settings);
 /// From a file to each output. With an empty path, the clip is first written as 1080p H.264.
 Table time_files(const Clip& clip, const std::filesystem::path& video, const Settings& settings);
+/// Frames in device and pinned memory, for one camera and for many.
+Table time_device_frames(const Clip& clip, const Settings& settings);
+/// Fitting an ELM, and long recordings to blobs beside decoding alone.
+Table time_device_jobs(const Clip& clip, const Settings& settings);
 /// Accuracy and speed on labelled scenes, beside MOG2 and KNN.
 Table score_scenes(const std::vector<Scene>& scenes, const Settings& settings);
 

@@ -5,7 +5,7 @@ add_executable(shadowcut-tests
   support/devices.cpp support/program.cpp support/reference.cpp support/shuffled_device.cpp
   adapter_test.cpp background_test.cpp convert_test.cpp detector_test.cpp errors_test.cpp evaluation_test.cpp
   features_test.cpp inputs_test.cpp outputs_test.cpp regions_test.cpp saved_files_test.cpp scenes_test.cpp
-  training_test.cpp)
+  gpu_test.cpp training_test.cpp)
 target_link_libraries(shadowcut-tests PRIVATE
   shadowcut_training_parts shadowcut::video shadowcut::opencv GTest::gmock_main)
 target_compile_definitions(shadowcut-tests PRIVATE
@@ -27,3 +27,16 @@ foreach(level IN LISTS SHADOWCUT_CPU_LEVELS)
     set_tests_properties(Build.${level}SharesNoInlineFunction PROPERTIES FAIL_REGULAR_EXPRESSION " W ")
   endif()
 endforeach()
+
+# The toolkit's stub of the driver lets the CUDA module load, and then refuses every call.
+if(TARGET shadowcut_cuda)
+  get_target_property(driver CUDA::cuda_driver IMPORTED_LOCATION)
+  if(driver MATCHES "/stubs/")
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stub)
+    file(CREATE_LINK ${driver} ${CMAKE_CURRENT_BINARY_DIR}/stub/libcuda.so.1 SYMBOLIC)
+    add_test(NAME Cuda.AutoFallsBackWithTheDriversReason COMMAND shadowcut_cli doctor)
+    set_tests_properties(Cuda.AutoFallsBackWithTheDriversReason PROPERTIES
+      ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:${CMAKE_CURRENT_BINARY_DIR}/stub
+      PASS_REGULAR_EXPRESSION "CUDA failed in looking for a GPU: CUDA driver is a stub library")
+  endif()
+endif()
