@@ -48,7 +48,8 @@ install(DIRECTORY docs examples TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The shadowcut authors")
-set(CPACK_PACKAGE_DESCRIPTION "Marks each pixel as background, cast shadow or moving object, on a CPU or an NVIDIA GPU.")
+set(CPACK_DEBIAN_SHADOWCUT_DESCRIPTION "The programs, libraries and headers. They need no GPU.")
+set(CPACK_DEBIAN_CUDA_DESCRIPTION "The module that runs shadowcut on an NVIDIA GPU.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
@@ -56,7 +57,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION video)
 set(CPACK_DEBIAN_SHADOWCUT_PACKAGE_NAME shadowcut)
 set(CPACK_DEBIAN_SHADOWCUT_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_SHADOWCUT_PACKAGE_SUGGESTS "shadowcut-cuda, libopencv-dev")
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 # The CUDA module is a package of its own, so that the rest needs nothing of NVIDIA's. Their libraries come under
 # many package names, or none, so it only recommends those of NVIDIA's own repository.
 set(CPACK_DEBIAN_CUDA_PACKAGE_DEPENDS "shadowcut (= ${PROJECT_VERSION})")

@@ -1,5 +1,6 @@
 // What only a GPU can show. SHADOWCUT_DEVICE names another device to hold against the CPU, such as `cpu:baseline`.
 #include <cstring>
+#include <iostream>
 
 #include "host/demo/demo_scene.hpp"
 #include "shadowcut/training.hpp"
@@ -64,7 +65,7 @@ TEST_P(OnGpu, NvdecGivesTheFramesOfSoftwareDecoding) {
 class AgainstCpu : public OnDevice {
  protected:
   void SetUp() override {
-    OnDevice::SetUp();
+    if (std::getenv("SHADOWCUT_DEVICE") == nullptr) OnDevice::SetUp();  // a device that was asked for must exist
     if (!std::filesystem::exists(real_scenes())) GTEST_SKIP() << "there are no scenes at " << real_scenes();
   }
 
