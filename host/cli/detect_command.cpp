@@ -1,33 +1,14 @@
 #include <fmt/format.h>
 
-#include <csignal>
-#include <ctime>
 #include <iostream>
 
 #include "host/cli/commands.hpp"
+#include "host/cli/interrupts.hpp"
 #include "host/cli/progress.hpp"
 #include "host/cli/side_by_side.hpp"
 
 namespace shadowcut {
 namespace {
-
-std::atomic<bool> interrupted = false;
-std::atomic<std::time_t> interrupted_at = 0;
-
-/// The first signal lets the files be finished, and a later one ends the program at once. One that follows at once
-/// does not count: `timeout` and job schedulers send theirs twice.
-extern "C" void on_interrupt(int number) {
-  constexpr std::time_t kGraceSeconds = 2;
-  const std::time_t now = std::time(nullptr);  // NOLINT(bugprone-signal-handler,cert-sig30-c): POSIX allows it
-  if (!interrupted) interrupted_at = now;
-  interrupted = true;
-  if (now - interrupted_at >= kGraceSeconds) std::_Exit(128 + number);
-}
-
-void catch_interrupts() {
-  for (const int number : {SIGINT, SIGTERM}) std::ignore = std::signal(number, on_interrupt);
-  if (std::signal(SIGHUP, on_interrupt) == SIG_IGN) std::ignore = std::signal(SIGHUP, SIG_IGN);  // under nohup
-}
 
 std::string summary_lines(const std::string& name, const DetectSummary& summary) {
   const DeviceInfo& device = summary.device;
@@ -44,7 +25,6 @@ std::string summary_lines(const std::string& name, const DetectSummary& summary)
 
 /// Returns whether the job went well.
 bool run_job(DetectJob& job, std::size_t index, ProgressDisplay& display) {
-  job.stop = &interrupted;
   job.on_progress = [&](const Progress& progress) { display.update(index, progress); };
   std::string name = job.parts.front() == "-" ? "standard input" : job.parts.front().string();
   if (job.parts.size() > 1) name += fmt::format(" and {} more", job.parts.size() - 1);
@@ -68,12 +48,13 @@ int run_detect(const std::vector<std::filesystem::path>& inputs, const DetectJob
   const bool on_gpu = Detector(pattern.options).device().cuda_context != nullptr;
   for (const std::filesystem::path& input : plan.skipped) std::cerr << input.string() << ": already done\n";
 
-  catch_interrupts();
+  const std::atomic<bool>& interrupted = catch_interrupts();
   ProgressDisplay display(plan.jobs.size(), quiet);
   std::atomic<std::size_t> done = 0;
   run_side_by_side(plan.jobs.size(), pattern.options.threads, on_gpu ? kMostOnGpu : kMostOnCpu,
                    [&](std::size_t i, int threads) {
                      plan.jobs[i].options.threads = threads;
+                     plan.jobs[i].stop = &interrupted;
                      if (!interrupted && run_job(plan.jobs[i], i, display)) ++done;
                    });
   if (plan.jobs.size() > 1) std::cerr << fmt::format("{} of {} recordings done\n", done.load(), plan.jobs.size());
