@@ -70,6 +70,20 @@ void add_shadow(Draft& draft, const Cutout& object, cv::Point2f corner, cv::RNG&
   draft.labels.setTo(kLabelShadow, (cover > 0.4) & (draft.labels == kLabelStatic));
 }
 
+/// The nearly black patch that shows below a vehicle, and a little to one side.
+void add_underside(Draft& draft, const Cutout& object, cv::Point2f corner, cv::RNG& random) {
+  const float height = real(object.opacity.rows);
+  const float squash = random.uniform(0.2F, 0.5F);
+  const float aside = real(object.opacity.cols) * random.uniform(-0.2F, 0.2F);
+  const float below = random.uniform(0.08F, 0.25F);
+  cv::Mat cover = placed(object.opacity, {1, 0, corner.x + aside, 0, squash, corner.y + height * (1 - squash + below)},
+                         draft.frame.size());
+  cv::GaussianBlur(cover, cover, {}, spread(random, 0.5F, 1.5F));
+  cover.setTo(0, draft.labels == kLabelObject);
+  shade(draft.frame, cover, spread(random, 0.04F, 0.25F), random);
+  draft.labels.setTo(kLabelShadow, (cover > 0.4) & (draft.labels == kLabelStatic));
+}
+
 void compress(cv::Mat& image, float step) {
   constexpr int kBlock = 8;
   cv::cvtColor(image, image, cv::COLOR_RGB2YCrCb);
@@ -111,11 +125,12 @@ cv::Matx33f random_recolouring(cv::RNG& random, float saturation) {
   return matrix;
 }
 
-void add_object(Draft& draft, const Cutout& object, cv::RNG& random) {
+void add_object(Draft& draft, const Cutout& object, cv::RNG& random, bool is_vehicle) {
   const cv::Size size = draft.frame.size();
   const float x = random.uniform(0.0F, real(size.width)) - real(object.opacity.cols) / 2;
   const float y = random.uniform(0.0F, real(size.height)) - real(object.opacity.rows) * 0.6F;
-  if (chance(random, 0.8)) add_shadow(draft, object, {x, y}, random);
+  if (is_vehicle) add_underside(draft, object, {x, y}, random);
+  if (chance(random, is_vehicle ? 0.25 : 0.8)) add_shadow(draft, object, {x, y}, random);
   const cv::Matx23f place(1, 0, x, 0, 1, y);
   cv::Mat opacity = placed(object.opacity, place, size);
   cv::GaussianBlur(opacity, opacity, {}, spread(random, 0.3F, 1.0F));

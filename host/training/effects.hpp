@@ -17,7 +17,7 @@ inline float spread(cv::RNG& random, float low, float high) {
 cv::Matx33f random_recolouring(cv::RNG& random, float saturation);
 
 /// Pastes an object somewhere, usually with its shadow.
-void add_object(Draft& draft, const Cutout& object, cv::RNG& random);
+void add_object(Draft& draft, const Cutout& object, cv::RNG& random, bool is_vehicle = false);
 /// Light that has changed since the background was learned, as under a cloud.
 void add_changed_light(Draft& draft, cv::RNG& random);
 /// Patches of ground that move a little, as leaves and water do.

@@ -23,12 +23,14 @@ struct Crops {
 };
 
 /// A crop counts with the root of its moving area, so that small objects are not drowned by large ones.
-void write_targets(const cv::Mat& frame, const cv::Mat& labels, std::span<float> targets) {
+/// In a given foreground shadow counts for more, as it is rare and Avg weighs the two classes equally.
+void write_targets(const Example& crop, std::span<float> targets) {
+  const float other = crop.foreground.empty() ? -1 : -3;
   int count = 0;
   for (std::size_t i = 0; i < targets.size(); ++i) {
-    const std::uint8_t label = labels.data[i];
-    if (!is_moving(frame.ptr<Pixel>()[i]) || label == kLabelUnknown || label == kLabelOutside) continue;
-    targets[i] = label == kLabelObject ? 1 : -1;
+    const std::uint8_t label = crop.labels.data[i];
+    if (!is_moving(crop.frame.ptr<Pixel>()[i]) || label == kLabelUnknown || label == kLabelOutside) continue;
+    targets[i] = label == kLabelObject ? 1 : other;
     ++count;
   }
   constexpr float kUsualPixels = 3000;
@@ -59,7 +61,7 @@ Crops make_crops(const Trainer& trainer, Pipeline& pipeline, const CropMaker& ma
     made[i] = busy_part(made[i], random_for(~seed, step * kCropsPerStep + i));
     const std::size_t pixels = made[i].labels.total();
     write_fcn_inputs(made[i].frame, made[i].background, !made[i].foreground.empty(), &crops.inputs[kCrops.at(i, 0, 0)]);
-    write_targets(made[i].frame, made[i].labels, std::span(crops.targets).subspan(i * pixels, pixels));
+    write_targets(made[i], std::span(crops.targets).subspan(i * pixels, pixels));
   });
   return crops;
 }
@@ -84,7 +86,8 @@ double cross_entropy(std::vector<float>& logits, const std::vector<float>& targe
 CropMaker crop_maker(std::vector<std::vector<Example>> scenes, const TrainOptions& options) {
   if (options.general) {
     return [generator = std::make_shared<Generator>(std::move(scenes), options.shadow_pairs)](cv::RNG random) {
-      return generator->make(random);
+      const bool vehicles = random(100) < 12;
+      return vehicles ? generator->make_vehicles(random) : generator->make(random);
     };
   }
   return [scenes = std::move(scenes)](cv::RNG random) {
@@ -97,7 +100,7 @@ CropMaker crop_maker(std::vector<std::vector<Example>> scenes, const TrainOption
 }  // namespace
 
 ModelData train_fcn(const Trainer& trainer, const std::vector<Scene>& scenes, TrainOptions& options) {
-  if (options.samples == 0) options.samples = options.general ? 48'000 : 2'400;
+  if (options.samples == 0) options.samples = options.general ? 80'000 : 2'400;
   if (options.learning_rate == 0) options.learning_rate = options.general ? 0.006F : 0.0003F;
   ModelData model{.method = "fcn", .layers = fcn_layers()};
   if (options.general) {

@@ -178,6 +178,36 @@ Example Generator::real_shadow(cv::RNG& random) const {
   return example;
 }
 
+Example Generator::make_vehicles(cv::RNG random) const {
+  const Example& source = any_of(any_of(scenes_, random), random);
+  Draft draft = crop(source, random, true, kLabelStatic);
+  trim_rims(draft.labels);
+  for (int objects = random.uniform(1, 4); objects > 0; --objects) {
+    Cutout vehicle = object(random);
+    const float height = spread(random, 16, 80);
+    const cv::Size size(cvRound(height * spread(random, 0.8F, 2)), cvRound(height));
+    const cv::Size paint = vehicle.colours.size();
+    cv::resize(vehicle.colours({paint.width / 5, paint.height / 8, paint.width * 3 / 5, paint.height * 3 / 4}),
+               vehicle.colours, size);
+    // The sides lean in towards the roof, and the body darkens towards the road.
+    const float lean = random.uniform(0.0F, 0.3F);
+    const float darkening = random.uniform(0.0F, 0.85F);
+    vehicle.opacity = cv::Mat::zeros(size, CV_32F);
+    for (int y = 0; y < size.height; ++y) {
+      const int inset = cvRound(real(size.width) * lean * squared(1 - real(y) / height));
+      vehicle.opacity.row(y).colRange(inset, size.width - inset) = 1;
+      vehicle.colours.row(y) *= 1 - darkening * std::pow(real(y) / height, 6);
+    }
+    add_object(draft, vehicle, random, true);
+  }
+  if (chance(random, 0.5)) change_camera(draft, random);
+  degrade(draft, random);
+  const bool given = chance(random, 0.4);
+  Example example = finish(draft, given ? 0 : spread(random, 0.6F, 1.6F));
+  if (given) example.foreground = foreground_of(example.labels);
+  return example;
+}
+
 Example Generator::make(cv::RNG random) const {
   if (!shadowed_.empty() && chance(random, 0.12)) return real_shadow(random);
   const bool is_photograph = !pairs_.empty() && chance(random, 0.15);

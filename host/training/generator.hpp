@@ -30,6 +30,8 @@ class Generator {
   Generator(std::vector<std::vector<Example>> scenes, const std::filesystem::path& shadow_pairs);
 
   [[nodiscard]] Example make(cv::RNG random) const;
+  /// Boxy objects over nearly black shadows. Only their place tells those from black paint, which takes a network.
+  [[nodiscard]] Example make_vehicles(cv::RNG random) const;
 
  private:
   [[nodiscard]] Cutout object(cv::RNG& random) const;
