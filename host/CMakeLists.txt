@@ -11,7 +11,7 @@ function(shadowcut_public_library target export_name)
     EXPORT_NAME ${export_name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 endfunction()
 
-set(models cascade paper)
+set(models cascade fcn paper)
 list(TRANSFORM models REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/models/\\1.model" OUTPUT_VARIABLE model_files)
 add_custom_command(OUTPUT built_in_models.cpp DEPENDS ${model_files} ${PROJECT_SOURCE_DIR}/cmake/EmbedModels.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/models "-DNAMES=${models}" -DOUTPUT=built_in_models.cpp

@@ -80,6 +80,8 @@ struct Alignment {
   std::array<float, 3> shift_x{};
   std::array<float, 3> shift_y{};
   Tone tone;
+  /// The noise of the frame as a whole, as a background pixel's top byte.
+  Pixel noise = 0;
   bool shifted = false;
   bool lost = false;   ///< the frame shows something else: a cut, or a moved camera
   bool blank = false;  ///< the frame shows next to nothing
@@ -118,6 +120,7 @@ struct FrameJob {
   float last_gain;          ///< the exposure at the end of the last epoch
   Stencil roi, foreground;
   bool learns;
+  bool is_young;     ///< the background has yet to learn its noise, so no pixel is taken to be quieter than the frame
   bool may_restart;  ///< nothing moves in a frame that is lost
 
   Pixel* frame;

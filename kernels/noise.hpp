@@ -48,6 +48,11 @@ SHADOWCUT_KERNEL Pixel noise_bits(Spread variance) {
                                                                      << 28;
 }
 
+/// The top byte with the larger of each of two pixels' codes.
+SHADOWCUT_KERNEL Pixel noisier(Pixel a, Pixel b) {
+  return larger(a & 0x0f000000U, b & 0x0f000000U) | larger(a & 0xf0000000U, b & 0xf0000000U);
+}
+
 /// The squared distance between a colour and a background pixel, in deviations of that pixel's noise.
 SHADOWCUT_KERNEL float surprise(Colour difference, Pixel background) {
   const Spread apart = spread_of(difference);

@@ -98,7 +98,7 @@ TEST_P(BackgroundModel, NoiseAloneGivesNoObjects) {
     cv::Mat noisy(kSize, CV_16SC3);
     cv::RNG(i + 1).fill(noisy, cv::RNG::NORMAL, cv::Scalar::all(0), cv::Scalar::all(10));
     cv::add(scene.ground(), noisy, noisy, cv::noArray(), CV_8U);
-    EXPECT_THAT(live.process(bgr(noisy)).objects, testing::IsEmpty()) << i;
+    ASSERT_EQ(live.process(bgr(noisy)).objects.size(), 0) << i;
   }
 }
 

@@ -128,6 +128,7 @@ void Engine::add(Batch& batch, const Submission& submission, Result& result) {
     result.restarted = starts;
     task.background = state.background.get();
     const double rate = starts || state.frozen ? 0 : request.learning_rate;
+    task.is_young = state.schedule.lessons < Schedule::kMatureLessons;
     task.lesson = state.schedule.advance(request.time_seconds, rate, options_);
     task.may_restart = rate != 0 && !state.background->fixed;
     batch.cameras.insert(request.camera);

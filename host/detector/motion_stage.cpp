@@ -65,6 +65,7 @@ void MotionStage::start(std::span<Task> tasks) {
     job.roi = task.roi;
     job.foreground = task.foreground;
     job.learns = task.lesson.has_value();
+    job.is_young = task.is_young;
     job.may_restart = task.may_restart;
     job.frame = planes + grid.origin();
     job.reference = job.frame + grid.elements();

@@ -73,7 +73,7 @@ std::vector<Task> Seeder::align_to(std::size_t anchor, Background& background) {
 void Seeder::refine(std::span<const Task> tasks, const Lesson& lesson) {
   for (Task task : tasks) {
     task.lesson = lesson;
-    task.may_restart = true;
+    task.may_restart = task.is_young = true;
     pipeline_->run({&task, 1});
   }
 }

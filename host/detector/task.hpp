@@ -19,6 +19,7 @@ struct Task {
   Stencil roi, foreground;
   std::optional<Lesson> lesson;
   bool may_restart = false;
+  bool is_young = false;
 
   /// Outputs; null where they are not wanted. Without a mask there are no blobs.
   Canvas mask, scores, working_frame, working_background;

@@ -159,6 +159,11 @@ Cutout Generator::object(cv::RNG& random) const {
   const float saturation = chance(random, 0.25) ? random.uniform(0.0F, 0.4F) : random.uniform(0.6F, 1.4F);
   cv::transform(cutout.colours, cutout.colours, random_recolouring(random, saturation) * gain);
   if (chance(random, 0.15)) cutout.colours = cv::Scalar::all(random.uniform(150, 255)) - cutout.colours * 0.6;
+  // The side of a van or a crate is plain.
+  if (chance(random, 0.07)) {
+    cutout.colours = cv::mean(cutout.colours) * random.uniform(0.6, 2.5);
+    if (chance(random, 0.5)) cutout.opacity = 1;
+  }
   if (chance(random, 0.5)) {
     cv::flip(cutout.colours, cutout.colours, 1);
     cv::flip(cutout.opacity, cutout.opacity, 1);

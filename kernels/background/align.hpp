@@ -39,6 +39,24 @@ SHADOWCUT_KERNEL void judge_scene(Block block, Align::Tile* tile) {
   });
 }
 
+/// Goes by the share of the pixels that lie very near the background, which objects hardly change.
+template <class Block>
+SHADOWCUT_KERNEL void measure_noise(Block block, Align::Tile* tile) {
+  constexpr float kNear = 9;
+  ToneFit* samples = &tile->tone;
+  const Tone tone = tile->alignment.tone;
+  sum_tone_lanes(block, samples, 0, [=](int y, int x) {
+    const Spread apart = spread_of(colour_of(samples->frame(y, x)) - toned(tone, colour_of(samples->background(y, x))));
+    return std::array<float, 5>{apart.light < kNear ? 1.0F : 0.0F, apart.colour < kNear ? 1.0F : 0.0F};
+  });
+  once(block, [=] {
+    // For normal noise that share is the density at zero times the length, or the area, of what is near.
+    const auto rarity = [=](int k) { return (kToneSide * kToneSide) / (samples->totals[k] + 1); };
+    tile->alignment.noise =
+        noise_bits({0.64F * kNear * larger(squared(rarity(0)) - 2, 0.0F), kNear * larger(rarity(1) - 1.5F, 0.0F)});
+  });
+}
+
 template <class Block>
 SHADOWCUT_KERNEL void run_tile(Block block, const Align& launch, Align::Tile* tile, int /*index*/, int job_index) {
   const FrameJob& job = launch.jobs[job_index];
@@ -47,6 +65,7 @@ SHADOWCUT_KERNEL void run_tile(Block block, const Align& launch, Align::Tile* ti
   fit_shift(block, &tile->shift, job.patches, PatchGrid(job.grid).count(), job.grid, &tile->alignment);
   fit_tone(block, &tile->tone, job, &tile->alignment);
   judge_scene(block, tile);
+  if (job.is_young) measure_noise(block, tile);
   once(block, [=] { *result = tile->alignment; });
 }
 

@@ -32,10 +32,10 @@ SHADOWCUT_KERNEL void make_reference(Block block, const FrameJob& job, int strip
     const auto sample = span_sampler<Shifted>(background, grid, y, x, {-shift.x, -shift.y});
     const Pixel* frame = frames + grid.at(y, x);
     Pixel* reference = references + grid.at(y, x);
-    return [=, tone = alignment.tone](int i) {
+    return [=, tone = alignment.tone, least = alignment.noise](int i) {
       const Sample ground = sample(i);
       const Pixel expected =
-          pixel_of(expected_colour(tone, ground.colour, colour_of(frame[i]))) | (ground.closest & ~kColourBits);
+          pixel_of(expected_colour(tone, ground.colour, colour_of(frame[i]))) | noisier(ground.closest, least);
       // A shake shows a rim that the model has never seen. Nothing moves there.
       const Pixel unseen = frame[i] | kUnknownNoise;
       reference[i] = ground.inside ? expected : unseen;
