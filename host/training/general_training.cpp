@@ -16,7 +16,7 @@ constexpr std::int64_t kDefaultSamples = 3'000'000;
 constexpr std::int64_t kMostTunedSamples = 20'000'000;
 constexpr int kSamplesPerExample = 200;
 constexpr std::size_t kBytesPerScene = std::size_t{200} << 20;
-constexpr int kEpochs = 12;
+constexpr int kEpochs = 24;
 constexpr float kRate = 0.01F;
 /// Random units need large weights that cancel unless they are held back, and half precision would round those badly.
 double ridge_for(const TrainOptions& options) { return options.method == "paper" ? 1e-2 : 1e-4; }
