@@ -60,7 +60,11 @@ add_library(shadowcut_training_parts OBJECT
   evaluation/scene.cpp evaluation/tables.cpp evaluation/walk.cpp training/effects.cpp training/elm_fit.cpp
   training/example.cpp training/general_training.cpp training/generator.cpp training/layers.cpp training/sampler.cpp
   training/scene_training.cpp training/train.cpp training/tuning.cpp)
-target_link_libraries(shadowcut_training_parts PUBLIC shadowcut_parts shadowcut_demo PkgConfig::BLAS)
+target_sources(shadowcut_training_parts PRIVATE
+  evaluation/chart.cpp evaluation/data_url.cpp evaluation/details.cpp evaluation/page.cpp evaluation/report.cpp
+  training/scene_fit.cpp training/variation.cpp
+  studies/experiments.cpp studies/published.cpp studies/rehearse.cpp studies/reproduce.cpp)
+target_link_libraries(shadowcut_training_parts PUBLIC shadowcut_parts shadowcut_demo PkgConfig::BLAS PkgConfig::FFMPEG)
 shadowcut_public_library(shadowcut_training training shadowcut_training_parts)
 target_link_libraries(shadowcut_training PUBLIC shadowcut_video)
 

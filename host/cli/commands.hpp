@@ -10,7 +10,10 @@ int run_detect(const std::vector<std::filesystem::path>& inputs, const DetectJob
 int run_train(const std::vector<std::filesystem::path>& scenes, TrainOptions options, const std::filesystem::path& out,
               bool overwrite);
 int run_evaluate(const std::vector<std::filesystem::path>& scenes, const EvaluateOptions& options,
-                 const std::string& model_name, const std::filesystem::path& json);
+                 const std::string& model_name, const std::filesystem::path& json, const std::filesystem::path& report);
+int run_rehearse(const std::vector<std::filesystem::path>& scenes, int count, const TrainOptions& options);
+int run_reproduce(const std::vector<std::filesystem::path>& scenes, ReproduceOptions options,
+                  const std::filesystem::path& out);
 int run_doctor();
 int run_demo(const std::filesystem::path& folder);
 

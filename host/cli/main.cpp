@@ -18,6 +18,8 @@ class Program {
     add_detect();
     add_train();
     add_evaluate();
+    add_rehearse();
+    add_reproduce();
     command("doctor", "List devices, libraries and decoders, and check each GPU against the CPU", run_doctor);
     command("demo", "Render a short labelled scene to try the other commands on", [this] { return run_demo(out_); })
         ->add_option("FOLDER", out_, "Receives input.mp4 and groundtruth.mkv")
@@ -37,10 +39,22 @@ class Program {
   [[nodiscard]] std::vector<std::filesystem::path> paths() const { return {inputs_.begin(), inputs_.end()}; }
   [[nodiscard]] Protocol protocol() const { return protocol_ == "raw" ? Protocol::raw : Protocol::given; }
 
-  void add_scene_flags(CLI::App& app) {
+  const TrainOptions& training() {
+    training_.frames = FrameRange::parse(frames_);
+    training_.protocol = protocol();
+    training_.detector = detector_.resolved();
+    training_.live = detector_.live;
+    return training_;
+  }
+
+  void add_scenes(CLI::App& app) {
     app.add_option("SCENE", inputs_, "A folder with input and groundtruth, or a folder of such scenes")
         ->required()
         ->type_name("");
+  }
+
+  void add_scene_flags(CLI::App& app) {
+    add_scenes(app);
     app.add_option("--frames", frames_, "Use only these frames' labels, counted from 1")->type_name("FIRST:LAST");
     app.add_option("--protocol", protocol_, "raw: only the frames go in; given: the labels give the foreground [raw]")
         ->check(CLI::IsMember({"raw", "given"}))
@@ -90,12 +104,8 @@ class Program {
   }
 
   void add_train() {
-    CLI::App* app = command("train", "Fit a model to labelled scenes", [this] {
-      training_.frames = FrameRange::parse(frames_);
-      training_.protocol = protocol();
-      training_.detector = detector_.resolved();
-      return run_train(paths(), training_, out_, plan_.overwrite);
-    });
+    CLI::App* app = command("train", "Fit a model to labelled scenes",
+                            [this] { return run_train(paths(), training(), out_, plan_.overwrite); });
     add_scene_flags(*app);
     app->add_option("--out", out_, "The model file to write")->required()->type_name("FILE");
     app->add_flag("--overwrite", plan_.overwrite, "Replace that file even if it is not a model");
@@ -125,27 +135,55 @@ class Program {
       evaluation_.protocol = protocol();
       evaluation_.detector = detector_.resolved();
       evaluation_.live = detector_.live;
-      return run_evaluate(paths(), evaluation_, detector_.model, out_);
+      return run_evaluate(paths(), evaluation_, detector_.model, out_, report_);
     });
     add_scene_flags(*app);
     app->add_option("--masks", evaluation_.masks, "Score these masks; {} is the scene's name, and {dir} its category")
         ->type_name("PATH");
     app->add_option("--json", out_, "Also write the scores here; - for standard output")->type_name("FILE");
+    app->add_option("--report", report_, "Also write a page with F over time and the worst frames")
+        ->type_name("FILE.html");
     app->footer(
         "Examples:\n  shadowcut evaluate scenes/\n  shadowcut evaluate busStation/ --model bus.model --protocol given "
         "--frames 775:1250");
   }
 
+  void add_rehearse() {
+    CLI::App* app = command("rehearse", "Measure what training on a few labelled frames gains on a scene's others",
+                            [this] { return run_rehearse(paths(), labelled_, training()); });
+    add_scene_flags(*app);
+    app->add_option("--labelled", labelled_, "The frames to train on [5]")->type_name("N");
+    app->footer("Example:\n  shadowcut rehearse scenes/ --labelled 10");
+  }
+
+  void add_reproduce() {
+    CLI::App* app = command("reproduce", "Run the papers' experiments on scenes with shadow labels", [this] {
+      reproduction_.detector = detector_.resolved();
+      return run_reproduce(paths(), reproduction_, out_);
+    });
+    add_scenes(*app);
+    app->add_option("--out", out_, "Also write a page with the tables and the plots")->type_name("FILE.html");
+    app->add_option("--methods", reproduction_.methods, "[" + CLI::detail::join(reproduction_.methods) + "]")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("NAME,NAME");
+    app->add_option("--seed", reproduction_.seed, "Makes the run repeatable [1]")->type_name("S");
+    detector_.add_to(*app);
+    app->footer("Example:\n  shadowcut reproduce scenes/ --out papers.html");
+  }
+
   CLI::App app_{"Marks each pixel of a fixed camera's video as background, cast shadow or moving object.", "shadowcut"};
   std::function<int()> chosen_;
   std::vector<std::string> inputs_;
-  std::string frames_ = ":", protocol_ = "raw", out_;
+  std::string frames_ = ":", protocol_ = "raw", out_, report_;
+  int labelled_ = 5;
   bool quiet_ = false;
   DetectorFlags detector_;
   DetectJob job_;
   PlanOptions plan_;
   TrainOptions training_;
   EvaluateOptions evaluation_;
+  ReproduceOptions reproduction_;
 };
 
 }  // namespace

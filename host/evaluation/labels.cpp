@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <opencv2/core.hpp>
 #include <span>
@@ -12,6 +13,8 @@ namespace shadowcut {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr int kMostFramesNamed = 10;
 
 struct Convention {
   const char* meaning;
@@ -58,21 +61,47 @@ Frame read_image(const fs::path& file, Content content) {
   return reader.read().value();
 }
 
+/// Finds the frame that a mask's name stands for.
+class FrameNames {
+ public:
+  /// Without any frames, a name's number is the frame's own.
+  explicit FrameNames(const std::vector<fs::path>& frames) {
+    for (std::int64_t i = 0; i < std::ssize(frames); ++i) {
+      by_stem_.emplace(frames[i].stem(), i + 1);
+      by_number_.emplace(number_in(frames[i]).value_or(i + 1), i + 1);
+    }
+  }
+
+  /// 0 if there is none.
+  [[nodiscard]] std::int64_t frame_of(const fs::path& mask) const {
+    if (const auto same = by_stem_.find(mask.stem()); same != by_stem_.end()) return same->second;
+    const std::optional<std::int64_t> number = number_in(mask);
+    if (!number || by_number_.empty()) return number.value_or(0);
+    if (by_number_.count(*number) > 1) {
+      throw FileError(fmt::format("several frames have the number {} of the mask {}; give it its frame's very name",
+                                  *number, mask.string()));
+    }
+    return by_number_.contains(*number) ? by_number_.find(*number)->second : 0;
+  }
+
+ private:
+  std::map<fs::path, std::int64_t> by_stem_;
+  std::multimap<std::int64_t, std::int64_t> by_number_;
+};
+
 }  // namespace
 
-MaskReader::MaskReader(const fs::path& masks, const fs::path& input) : masks_(masks), input_(input) {
+MaskReader::MaskReader(const fs::path& masks, const fs::path& input, Numbers numbers) : masks_(masks), input_(input) {
   if (!fs::is_directory(masks)) {
     video_.emplace(masks, ReaderOptions{Content::labels, 25, 1});
     return;
   }
-  std::map<std::int64_t, std::int64_t> frame_of_number;
-  const std::vector<fs::path> frames = fs::is_directory(input) ? list_images(input) : std::vector<fs::path>{};
-  for (std::int64_t i = 0; i < std::ssize(frames); ++i)
-    frame_of_number.emplace(number_in(frames[i]).value_or(i + 1), i + 1);
+  const FrameNames names(numbers == Numbers::as_in_input && fs::is_directory(input) ? list_images(input)
+                                                                                    : std::vector<fs::path>{});
   for (const fs::path& file : list_images(masks)) {
-    const std::optional<std::int64_t> number = number_in(file);
-    if (!number || (frames.empty() ? *number < 1 : !frame_of_number.contains(*number))) throw_no_frame(file, input);
-    const auto [entry, is_new] = files_.emplace(frames.empty() ? *number : frame_of_number[*number], file);
+    const std::int64_t frame = names.frame_of(file);
+    if (frame == 0) throw_no_frame(file, input);
+    const auto [entry, is_new] = files_.emplace(frame, file);
     if (!is_new)
       throw FileError(fmt::format("{} and {} are masks for the same frame", entry->second.string(), file.string()));
   }
@@ -138,13 +167,15 @@ std::string MaskReader::convention() const { return convention_of(values_)->mean
 LabelReader::LabelReader(const Scene& scene, FrameRange range)
     : scene_(scene),
       range_{std::max(range.first, scene.scored.first), std::min(range.last, scene.scored.last)},
-      masks_(scene.labels, scene.input) {
+      masks_(scene.labels, scene.input, MaskReader::Numbers::as_in_input) {
+  if (!scene.only_frames.empty()) range_.last = std::min(range_.last, std::ranges::max(scene.only_frames));
   if (!scene.roi.empty()) outside_ = mat_of(read_image(scene.roi, Content::stencil).view) == 0;
   if (last_frame() < range_.first) finish(0);
 }
 
 cv::Mat LabelReader::read(std::int64_t frame, cv::Size size) {
-  cv::Mat labels = range_.contains(frame) ? masks_.read(frame, size) : cv::Mat();
+  const bool is_wanted = scene_.only_frames.empty() || std::ranges::count(scene_.only_frames, frame) > 0;
+  cv::Mat labels = range_.contains(frame) && is_wanted ? masks_.read(frame, size) : cv::Mat();
   if (labels.empty()) return labels;
   if (!outside_.empty()) {
     if (outside_.size() != size) {
@@ -154,7 +185,7 @@ cv::Mat LabelReader::read(std::int64_t frame, cv::Size size) {
     }
     labels.setTo(kLabelOutside, outside_);
   }
-  ++frames_;
+  if (++frames_ <= kMostFramesNamed) first_frames_.push_back(frame);
   const std::array classes{kLabelObject, kLabelShadow, kLabelStatic};
   for (std::size_t i = 0; i < classes.size(); ++i) pixels_[i] += cv::countNonZero(labels == classes[i]);
   return labels;
@@ -167,8 +198,10 @@ void LabelReader::finish(std::int64_t frames) {
 }
 
 std::string LabelReader::describe() const {
-  return fmt::format("{}: {} labelled frames, read as {}; {} object, {} shadow and {} background pixels", scene_.name,
-                     frames_, masks_.convention(), pixels_[0], pixels_[1], pixels_[2]);
+  const std::string named = frames_ <= kMostFramesNamed ? fmt::format(" ({})", fmt::join(first_frames_, ", ")) : "";
+  return fmt::format("{}: {} labelled frame{}{}, read as {}; {} object, {} shadow and {} background pixels",
+                     scene_.name, frames_, frames_ == 1 ? "" : "s", named, masks_.convention(), pixels_[0], pixels_[1],
+                     pixels_[2]);
 }
 
 }  // namespace shadowcut

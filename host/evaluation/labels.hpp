@@ -11,8 +11,12 @@ namespace shadowcut {
 /// The masks of a video, frame for frame, or of a folder, by the number in their names. Throws FileError.
 class MaskReader {
  public:
-  /// Where `input` is a folder of frames, a mask goes with the frame that has the same number in its name.
-  MaskReader(const std::filesystem::path& masks, const std::filesystem::path& input);
+  /// What the number in a mask's name is.
+  enum class Numbers {
+    frames,      ///< the frame's, counted from 1
+    as_in_input  ///< where the input is a folder, the one in its frame's name
+  };
+  MaskReader(const std::filesystem::path& masks, const std::filesystem::path& input, Numbers numbers);
 
   /// In CDnet's values; empty for a frame without a mask. Frames must be asked for in order.
   cv::Mat read(std::int64_t frame, cv::Size size);
@@ -52,6 +56,7 @@ class LabelReader {
   MaskReader masks_;
   cv::Mat outside_;
   std::int64_t frames_ = 0;
+  std::vector<std::int64_t> first_frames_;
   std::array<std::int64_t, 3> pixels_{};
 };
 

@@ -1,9 +1,9 @@
+#include "host/evaluation/tables.hpp"
+
 #include <fmt/core.h>
 
 #include <map>
 #include <nlohmann/json.hpp>
-
-#include "shadowcut/training.hpp"
 
 namespace shadowcut {
 namespace {
@@ -71,36 +71,32 @@ Json summary_of(const std::vector<SceneScore>& scores) {
 
 }  // namespace
 
-std::string score_table(const std::vector<SceneScore>& scores) {
+Table table_of(const std::vector<SceneScore>& scores) {
+  Table table{.header = {"scene", "η %", "ξ %", "Avg %", "precision", "recall", "F", "box F"}};
+  const auto add = [&](const std::string& name, const Json& row) {
+    const auto known = [&](const char* key) {
+      return row[key].is_null() ? std::nullopt : std::optional(row[key].get<double>());
+    };
+    std::vector<std::string>& cells = table.rows.emplace_back(1, name);
+    for (const char* key : {"eta", "xi", "average"}) cells.push_back(as_percent(known(key)));
+    for (const char* key : {"precision", "recall", "f_measure", "box_f_measure"}) cells.push_back(as_share(known(key)));
+  };
   const Json summary = summary_of(scores);
-  std::vector<std::pair<std::string, Json>> rows;
-  bool any_trained = false;
   for (std::size_t i = 0; i < scores.size(); ++i) {
-    any_trained = any_trained || scores[i].trained_on;
-    rows.emplace_back(scores[i].scene.name + (scores[i].trained_on ? " *" : ""), summary["scenes"][i]);
+    add(scores[i].scene.name + (scores[i].trained_on ? " *" : ""), summary["scenes"][i]);
+    if (scores[i].trained_on) table.note = "* the model was trained on this scene";
   }
-  for (const auto& category : summary["categories"].items())
-    rows.emplace_back("mean of " + category.key(), category.value());
-  if (scores.size() > 1) rows.emplace_back("mean", summary["mean"]);
-  std::size_t width = 5;
-  for (const auto& row : rows) width = std::max(width, row.first.size());
-
-  std::string table = fmt::format("{:<{}}{:>9}{:>9}{:>9}{:>11}{:>11}{:>11}{:>11}\n", "scene", width, "η %", "ξ %",
-                                  "Avg %", "precision", "recall", "F", "box F");
-  for (const auto& [name, row] : rows) {
-    table += fmt::format("{:<{}}", name, width);
-    for (const char* key : {"eta", "xi", "average"})
-      table += fmt::format("{:>9}", row[key].is_null() ? "-" : fmt::format("{:.2f}", 100 * row[key].get<double>()));
-    for (const char* key : {"precision", "recall", "f_measure", "box_f_measure"})
-      table += fmt::format("{:>11}", row[key].is_null() ? "-" : fmt::format("{:.3f}", row[key].get<double>()));
-    table += '\n';
-  }
-  return table + (any_trained ? "* the model was trained on this scene\n" : "");
+  for (const auto& category : summary["categories"].items()) add("mean of " + category.key(), category.value());
+  if (scores.size() > 1) add("mean", summary["mean"]);
+  table.summary_rows = table.rows.size() - scores.size();
+  return table;
 }
+
+std::string score_table(const std::vector<SceneScore>& scores) { return table_of(scores).text(); }
 
 std::string score_json(const std::vector<SceneScore>& scores, const EvaluateOptions& options,
                        const std::string& model_name) {
-  const bool ran = options.masks.empty();
+  const bool ran = options.masks.empty() && !options.subtractor;
   Json report{{"model", ran ? Json(model_name) : Json()},
               {"protocol", options.protocol == Protocol::raw ? "raw" : "given"},
               {"scale", options.detector.scale == 0 ? Json("auto") : Json(options.detector.scale)},

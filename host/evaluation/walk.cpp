@@ -7,10 +7,8 @@
 #include "host/opencv/rgba.hpp"
 
 namespace shadowcut {
-namespace {
 
-/// Each pixel's median over an even spread of the frames in which it is labelled static, or of all if there is none.
-cv::Mat labelled_background(const Scene& scene) {
+cv::Mat labelled_background(const Scene& scene, const LabelVisitor& visit) {
   constexpr std::size_t kMostBytes = std::size_t{256} << 20;
   constexpr std::size_t kMostFrames = 256;
   EvenSample<std::pair<cv::Mat, cv::Mat>> sample;
@@ -18,6 +16,7 @@ cv::Mat labelled_background(const Scene& scene) {
   LabelReader reader(scene, {});
   walk_frames(scene, reader, [&](const Frame& frame, const cv::Mat& labels) {
     if (labels.empty()) return;
+    if (visit) visit(frame, labels);
     sample.offer(std::min(kMostFrames, kMostBytes / (5 * labels.total())),
                  [&] { return std::pair(rgba(frame.view), labels); });
   });
@@ -39,12 +38,17 @@ cv::Mat labelled_background(const Scene& scene) {
   return background;
 }
 
-}  // namespace
+Result process_given(Detector& detector, const Frame& frame, const cv::Mat& labels, const cv::Mat& background,
+                     bool working_images) {
+  const cv::Mat foreground = foreground_of(labels);
+  return detector.process(frame.view, {.background = view_of(background, PixelFormat::rgba),
+                                       .foreground = view_of(foreground, PixelFormat::grey),
+                                       .working_images = working_images});
+}
 
 cv::Mat foreground_of(const cv::Mat& labels) { return (labels != kLabelStatic) & (labels != kLabelOutside); }
 
-void walk_frames(const Scene& scene, LabelReader& labels,
-                 const std::function<void(const Frame&, const cv::Mat&)>& visit) {
+void walk_frames(const Scene& scene, LabelReader& labels, const LabelVisitor& visit) {
   VideoReader input(scene.input);
   std::int64_t frames = 0;
   for (std::optional<Frame> frame; frames < labels.last_frame() && (frame = input.read()); ++frames) {
@@ -55,17 +59,13 @@ void walk_frames(const Scene& scene, LabelReader& labels,
 }
 
 std::string walk_results(const Scene& scene, const EvaluateOptions& options, bool working_images,
-                         const std::function<void(const cv::Mat&, const Result&)>& visit) {
+                         const std::function<void(const Frame&, const cv::Mat&, const Result&)>& visit) {
   LabelReader reader(scene, options.frames);
   if (options.protocol == Protocol::given) {
     Detector detector(options.detector);
     const cv::Mat background = labelled_background(scene);
     walk_frames(scene, reader, [&](const Frame& frame, const cv::Mat& labels) {
-      if (labels.empty()) return;
-      const cv::Mat foreground = foreground_of(labels);
-      visit(labels, detector.process(frame.view, {.background = view_of(background, PixelFormat::rgba),
-                                                  .foreground = view_of(foreground, PixelFormat::grey),
-                                                  .working_images = working_images}));
+      if (!labels.empty()) visit(frame, labels, process_given(detector, frame, labels, background, working_images));
     });
     return reader.describe();
   }
@@ -77,7 +77,7 @@ std::string walk_results(const Scene& scene, const EvaluateOptions& options, boo
   job.working_images = working_images;
   job.on_frame = [&](const Frame& frame, const Result& result) {
     const cv::Mat labels = reader.read(frame.number, {frame.view.width, frame.view.height});
-    if (!labels.empty()) visit(labels, result);
+    if (!labels.empty()) visit(frame, labels, result);
   };
   const DetectSummary summary = detect(job);
   if (!summary.damage.empty()) throw FileError(summary.damage);

@@ -2,27 +2,32 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "host/detector/even_sample.hpp"
 #include "host/detector/source.hpp"
 #include "host/evaluation/walk.hpp"
 #include "host/opencv/mats.hpp"
 
 namespace shadowcut {
 
+void offer_example(EvenSample<Example>& sample, std::size_t most_bytes, Protocol protocol, const cv::Mat& labels,
+                   const Result& result) {
+  const cv::Mat frame = mat_of(result.working_frame.view());
+  constexpr std::size_t kBytesPerPixel = 10;
+  sample.offer(std::max<std::size_t>(most_bytes / (kBytesPerPixel * frame.total()), 8), [&] {
+    Example example{frame.clone(), mat_of(result.working_background.view()).clone(), {}, {}};
+    cv::resize(labels(cv::Rect({}, frame.size() * result.scale) & cv::Rect({}, labels.size())), example.labels,
+               frame.size(), 0, 0, cv::INTER_NEAREST_EXACT);
+    if (protocol == Protocol::given) example.foreground = foreground_of(example.labels);
+    return example;
+  });
+}
+
 std::vector<Example> examples_of(const Scene& scene, const EvaluateOptions& options, std::size_t most_bytes,
                                  std::string* note) {
   EvenSample<Example> sample;
-  const std::string read = walk_results(scene, options, true, [&](const cv::Mat& labels, const Result& result) {
-    const cv::Mat frame = mat_of(result.working_frame.view());
-    constexpr std::size_t kBytesPerPixel = 10;
-    sample.offer(std::max<std::size_t>(most_bytes / (kBytesPerPixel * frame.total()), 8), [&] {
-      Example example{frame.clone(), mat_of(result.working_background.view()).clone(), {}, {}};
-      cv::resize(labels(cv::Rect({}, frame.size() * result.scale)), example.labels, frame.size(), 0, 0,
-                 cv::INTER_NEAREST_EXACT);
-      if (options.protocol == Protocol::given) example.foreground = foreground_of(example.labels);
-      return example;
-    });
-  });
+  const std::string read =
+      walk_results(scene, options, true, [&](const Frame&, const cv::Mat& labels, const Result& result) {
+        offer_example(sample, most_bytes, options.protocol, labels, result);
+      });
   if (note != nullptr) *note = read;
   return std::move(sample.items);
 }

@@ -2,6 +2,7 @@
 
 #include <opencv2/core/mat.hpp>
 
+#include "host/detector/even_sample.hpp"
 #include "host/detector/task.hpp"
 #include "shadowcut/training.hpp"
 
@@ -25,6 +26,10 @@ struct Examples {
     return {static_cast<int>(list.size()), [&list](int i) { return list[i]; }};
   }
 };
+
+/// Offers a frame, whose result holds its working images, to a sample of about `most_bytes`.
+void offer_example(EvenSample<Example>& sample, std::size_t most_bytes, Protocol protocol, const cv::Mat& labels,
+                   const Result& result);
 
 /// An even spread of a scene's labelled frames, as the detector sees them. `note` says how the labels were read.
 std::vector<Example> examples_of(const Scene& scene, const EvaluateOptions& options, std::size_t most_bytes,

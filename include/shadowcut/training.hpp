@@ -27,6 +27,8 @@ struct Scene {
   std::string category;
   std::filesystem::path input, labels, roi;
   FrameRange scored;
+  /// If there are any, the labels of all other frames are ignored.
+  std::vector<std::int64_t> only_frames{};
 };
 
 /// The scene in a folder, or else the scenes up to two levels below it. Throws FileError.
@@ -66,6 +68,23 @@ struct EvaluateOptions {
   std::filesystem::path masks;
   /// Called in place of the detector with every frame in turn, as RGBA. Returns a grey mask.
   std::function<ImageView(const ImageView&)> subtractor;
+  /// Gather the timeline and the snapshots that `score_report` shows. Their size does not grow with the video's length.
+  bool details = false;
+  /// Receives each scored frame's number and counts, in order.
+  std::function<void(std::int64_t, const Counts&)> on_frame;
+};
+
+/// Consecutive scored frames.
+struct Stretch {
+  FrameRange frames;
+  Counts counts;
+};
+
+/// A scored frame, with pictures of at most 640 pixels a side as `data:` URLs.
+struct Snapshot {
+  std::int64_t number = 0;
+  Counts counts;
+  std::string frame, overlay, error_map;
 };
 
 struct SceneScore {
@@ -74,14 +93,19 @@ struct SceneScore {
   std::int64_t frames = 0;
   int scale = 1;
   bool trained_on = false;
+  std::vector<Stretch> timeline;
+  /// The frames with the most wrong pixels, and those with a median number.
+  std::vector<Snapshot> worst, typical;
 };
 
 /// Throws FileError.
 SHADOWCUT_API SceneScore evaluate(const Scene& scene, const EvaluateOptions& options = {});
-/// A table for people, and the same as JSON.
+/// A table for people, the same as JSON, and one self-contained HTML page with whatever details the scores hold.
 SHADOWCUT_API std::string score_table(const std::vector<SceneScore>& scores);
 SHADOWCUT_API std::string score_json(const std::vector<SceneScore>& scores, const EvaluateOptions& options,
                                      const std::string& model_name);
+SHADOWCUT_API std::string score_report(const std::vector<SceneScore>& scores, const EvaluateOptions& options,
+                                       const std::string& model_name);
 
 struct TrainOptions {
   /// `paper` or `cascade`.
@@ -95,6 +119,8 @@ struct TrainOptions {
   std::uint64_t seed = 1;
   /// The device, and the detector that finds the motion in raw video.
   Options detector;
+  /// Find that motion with no look-ahead, as a live detector will.
+  bool live = false;
 
   /// Train for cameras in general, as the built-in models are: from examples that are generated out of the scenes,
   /// and for `cascade` with `hidden` (32) units tuned by gradient descent. `protocol` and `detector.model` are unused.
@@ -108,6 +134,38 @@ struct TrainOptions {
 
 /// Throws ArgumentError for bad options, and FileError for a scene that cannot be read or learned from.
 SHADOWCUT_API Model train(const std::vector<Scene>& scenes, const TrainOptions& options = {});
+
+/// What training on a few labelled frames does for a scene's other frames.
+struct Rehearsal {
+  std::string name;
+  /// The frames that were trained on.
+  std::vector<std::int64_t> frames;
+  Counts before, after;
+  double training_seconds = 0;
+  /// The starting model had already learned from the scene.
+  bool trained_on = false;
+};
+
+/// Trains on `count` frames that are evenly spread over those with an object. Throws as `train` does.
+SHADOWCUT_API Rehearsal rehearse(const Scene& scene, int count, const TrainOptions& options = {});
+SHADOWCUT_API std::string rehearsal_table(const std::vector<Rehearsal>& rehearsals);
+
+struct ReproduceOptions {
+  std::vector<std::string> methods{"paper", "cascade"};
+  std::uint64_t seed = 1;
+  /// The device, and the model that `cascade` starts from.
+  Options detector;
+  std::function<void(const std::string&)> log;
+};
+
+struct Reproduction {
+  /// The tables for a terminal, and one self-contained HTML page with the tables and the plots.
+  std::string text, html;
+};
+
+/// The papers' experiments, on those of the scenes that have shadow labels: trained on the first half of the labelled
+/// frames and scored on the second, with the foreground given. Throws as `train` does.
+SHADOWCUT_API Reproduction reproduce(const std::vector<Scene>& scenes, const ReproduceOptions& options = {});
 
 struct StageCheck {
   std::string stage;
