@@ -5,7 +5,7 @@ add_executable(shadowcut-tests
   support/devices.cpp support/program.cpp support/reference.cpp support/shuffled_device.cpp
   adapter_test.cpp background_test.cpp convert_test.cpp detector_test.cpp errors_test.cpp evaluation_test.cpp
   features_test.cpp inputs_test.cpp outputs_test.cpp regions_test.cpp saved_files_test.cpp scenes_test.cpp
-  training_test.cpp)
+  studies_test.cpp training_test.cpp)
 target_link_libraries(shadowcut-tests PRIVATE
   shadowcut_training_parts shadowcut::video shadowcut::opencv GTest::gmock_main)
 target_compile_definitions(shadowcut-tests PRIVATE

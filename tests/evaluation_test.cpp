@@ -1,5 +1,8 @@
+#include <map>
 #include <nlohmann/json.hpp>
 
+#include "host/evaluation/details.hpp"
+#include "host/evaluation/page.hpp"
 #include "host/evaluation/scene.hpp"
 #include "tests/support/program.hpp"
 
@@ -51,6 +54,42 @@ TEST(TemporalRoi, IsReadHoweverItWasSaved) {
     EXPECT_THROW(parse_scored_range(text, "t"), FileError) << text;
 }
 
+TEST(ErrorMap, HasThePapersColours) {
+  const cv::Mat labels = cv::Mat_<std::uint8_t>({1, 8}, {50, 255, 50, 50, 255, 0, 0, 170});
+  const cv::Mat mask = cv::Mat_<std::uint8_t>({1, 8}, {127, 255, 255, 0, 127, 255, 127, 255});
+  const std::vector<cv::Vec3b> expected{{0, 0, 255},   {0, 160, 160}, {255, 0, 0}, {255, 0, 0},
+                                        {255, 255, 0}, {255, 0, 255}, {0, 0, 0},   {72, 72, 72}};
+  EXPECT_EQ(std::vector<cv::Vec3b>(error_map(mask, labels)), expected);
+}
+
+TEST(Details, OfALongVideoAreBoundedAndShowSeparateMistakes) {
+  const cv::Mat mask = cv::Mat::zeros(3, 5, CV_8U);
+  const std::map<int, int> missed{{700, 50}, {701, 90}, {702, 80}, {3000, 60}, {4000, 40}, {9000, 70}};
+  Details details;
+  int pictures = 0;
+  for (int frame = 1; frame <= 10'000; ++frame) {
+    details.add(frame, {.true_positives = 1, .false_negatives = missed.contains(frame) ? missed.at(frame) : 2}, mask,
+                mask, [&] {
+                  ++pictures;
+                  return cv::Mat(cv::Mat::zeros(3, 5, CV_8UC4));
+                });
+  }
+  SceneScore score;
+  details.hand_to(score);
+  EXPECT_LT(pictures, 300);
+  EXPECT_LE(score.timeline.size(), 512);
+  std::int64_t last = 0;
+  for (const auto& [frames, counts] : score.timeline) {
+    EXPECT_EQ(frames.first, last + 1);
+    EXPECT_EQ(counts.true_positives, frames.last - last);
+    last = frames.last;
+  }
+  EXPECT_EQ(last, 10'000);
+  const auto numbered = [](int number) { return testing::Field(&Snapshot::number, number); };
+  EXPECT_THAT(score.worst, testing::ElementsAre(numbered(701), numbered(9000), numbered(3000)));
+  EXPECT_EQ(score.typical.at(0).counts.false_negatives, 2);
+}
+
 class Evaluation : public Program {
  protected:
   void SetUp() override {
@@ -99,6 +138,41 @@ TEST_F(Evaluation, NamesAMaskWithStrangeValuesOrNoFrame) {
   write_masks("-s 100x100");
   expect_failure("shadowcut evaluate set --json s.json", 1, "gt0001.png is 100x100");
   EXPECT_FALSE(exists("s.json") || exists("s.part.json"));
+}
+
+TEST_F(Evaluation, MatchesMasksToAFolderOfFramesByTheirNames) {
+  run("cd set/outdoor/yard && mkdir input groundtruth && ffmpeg -i input.mkv -frames:v 9 -start_number 0 input/%d.png "
+      "&& "
+      "ffmpeg -i groundtruth.mkv -vf 'select=eq(n,7)' -frames:v 1 groundtruth/mask07.png && rm *.mkv");
+  const nlohmann::json by_number = scores("--masks labels.mkv");
+  EXPECT_EQ(by_number["mean"]["f_measure"], 1.0);
+  run("cd set/outdoor/yard && for f in input/*; do mv $f ${f%.png}_cam2.png; done && mv "
+      "groundtruth/{mask07,m7_cam2}.png");
+  expect_failure("shadowcut evaluate set", 1, "several frames have the number 2");
+  run("mv set/outdoor/yard/groundtruth/{m7,7}_cam2.png");
+  EXPECT_EQ(scores("--masks labels.mkv"), by_number);
+}
+
+TEST_F(Evaluation, TheReportStandsAloneAndKeepsNamesAsText) {
+  run("mv set/outdoor/yard 'set/outdoor/<script>&{}'; shadowcut detect clean.mkv --masks '<i>.mkv'");
+  for (const std::string arguments : {"", "--masks '<i>.mkv'"}) {
+    const double f_measure = scores("--report r.html " + arguments)["mean"]["f_measure"];
+    const std::string page = read_file(folder / "r.html");
+    EXPECT_THAT(page, testing::HasSubstr("<td>&#60;script&#62;&#38;{}</td>"));
+    EXPECT_THAT(page, testing::HasSubstr("<td>" + as_share(f_measure) + "</td>"));
+    EXPECT_THAT(page, testing::Not(testing::ContainsRegex("<script|<i>|(src|href)=\"[^d#]")));
+    EXPECT_EQ(run("for type in jpeg png; do grep -o \"image/$type;base64,[^\\\"]*\" r.html | sed -n '1s/.*,//p' | "
+                  "base64 -d | "
+                  "ffprobe -v error -show_entries stream=width,height -of csv=p=0 -; done"),
+              "320,180\n320,180\n");
+  }
+}
+
+TEST_F(Evaluation, ResultsReplaceOnlyFilesOfTheirOwnKind) {
+  expect_failure("shadowcut evaluate set --report clean.mkv", 1, "is not a .html file");
+  expect_failure("shadowcut evaluate set --json clean.mkv", 1, "is not a .json file");
+  expect_failure("shadowcut evaluate set --json a --report ./a", 2, "the same file");
+  run("cmp clean.mkv set/outdoor/yard/input.mkv");
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "host/training/tuning.hpp"
+#include "host/training/variation.hpp"
 #include "tests/support/program.hpp"
 
 namespace shadowcut {
@@ -116,6 +117,26 @@ TEST_P(Fitting, TuningLearnsWhatNoLineCan) {
   EXPECT_GT(cv::countNonZero(margins > 0), 0.92 * 4096);
 }
 
+TEST(Variation, MovesAShadowOverOtherGroundsAndKeepsItAShadow) {
+  cv::Mat background(8, 40, CV_8UC4, cv::Scalar(100, 100, 100, 7));
+  background.colRange(20, 40) = cv::Scalar(100, 40, 40, 7);
+  Example example{background.clone(), background, cv::Mat::zeros(8, 40, CV_8U), {}};
+  example.frame.col(5) = cv::Scalar::all(50);
+  example.labels.col(5) = kLabelShadow;
+  int on_red = 0;
+  for (int i = 0; i < 200; ++i) {
+    const Example other = varied(example, random_for(1, i));
+    const int x = other.labels.data[5] == kLabelShadow ? 5 : 34;
+    const auto ground = other.background.at<cv::Vec4b>(0, x);
+    EXPECT_EQ(other.labels.data[x], kLabelShadow);
+    EXPECT_NEAR(1.0 * other.frame.at<cv::Vec4b>(0, x)[0] / ground[0], 0.5, 0.03);
+    EXPECT_EQ(ground[3], 7);
+    on_red += static_cast<int>(ground[0] > 1.6 * ground[1]);
+  }
+  EXPECT_GT(on_red, 5);
+  EXPECT_EQ(example.frame.at<cv::Vec4b>(0, 5), cv::Vec4b::all(50));
+}
+
 class Training : public Program {
  protected:
   void SetUp() override {
@@ -133,6 +154,29 @@ TEST_F(Training, EachMethodLearnsTheFirstHalfAndScoresOnTheSecond) {
     run("shadowcut train yard --protocol given --frames 1:25 --out m.model --method " + method);
     EXPECT_GT(score("--protocol given --frames 26:50 --model m.model", "average"), 0.93) << method;
   }
+}
+
+TEST_F(Training, TakesAFewMasksOfObjectsOnlyAndSaysHowItReadThem) {
+  run("mv yard/groundtruth.mkv all.mkv && mkdir yard/groundtruth && for n in 9 18 27 36 45; do ffmpeg -i all.mkv "
+      "-vf \"select=eq(n\\,$n-1),lut=c0='eq(val,255)'\" -frames:v 1 \"yard/groundtruth/cam2 frame $n.png\"; done && "
+      "ffmpeg -f lavfi -i color=white:320x180 -vf format=gray,drawbox=0:0:100:180:black:fill -frames:v 1 yard/ROI.bmp");
+  const std::vector<cv::Mat> masks = read_masks("all.mkv");
+  int objects = 0;
+  for (const int n : {9, 18, 27, 36, 45}) objects += cv::countNonZero(masks[n - 1].colRange(100, 320) == kObject);
+  const std::string log = run("shadowcut train yard --out m.model");
+  EXPECT_THAT(log, testing::HasSubstr("yard: 5 labelled frames (9, 18, 27, 36, 45), read as 0 background, 1 object; " +
+                                      std::to_string(objects) + " object, 0 shadow and " +
+                                      std::to_string(5 * 220 * 180 - objects) + " background pixels"));
+  EXPECT_THAT(log, testing::ContainsRegex("F on 5 held-out frames: [.0-9]+ before, [.0-9]+ after"));
+  EXPECT_THAT(run("shadowcut train yard --frames 27:27 --out one.model"),
+              testing::HasSubstr("the result is unchecked"));
+  run("rm -r yard/groundtruth yard/ROI.bmp && mv all.mkv yard/groundtruth.mkv");
+  EXPECT_GT(score("--model m.model", "f_measure"), 0.9);
+}
+
+TEST_F(Training, SaysWhenTheStartingModelIsTheBetterOne) {
+  EXPECT_THAT(run("shadowcut train yard --hidden 1 --samples 2000 --out m.model"),
+              testing::HasSubstr("the starting model is the better one"));
 }
 
 TEST_F(Training, IsRepeatableFromItsSeedAndRecordsItsSettings) {

@@ -43,7 +43,6 @@ class Experiments {
                             .frames = findings_.training,
                             .seed = options_.seed,
                             .detector = options_.detector};
-      if (options_.log) options_.log(fmt::format("{}: training {}", scene_.name, method));
       if (method != "paper" && method != "cascade") {
         add_method(train({scene_}, training).data());
         continue;
@@ -52,6 +51,7 @@ class Experiments {
       add_method(trained.model);
       if (method == "paper") add_variants(trainer, trained);
     }
+    if (options_.log) options_.log(fmt::format("{}: trained {} models; scoring them", scene_.name, detectors_.size()));
     score_second_half();
     return findings_;
   }

@@ -23,12 +23,20 @@ constexpr double kAdaptingRidge = 0.02;
 constexpr double kUncheckedRidge = 1e-3;
 
 struct Fold {
-  /// What a fit learns from, and an even spread of the frames as they were.
-  std::vector<Example> lessons, checked;
+  /// What a fit learns from.
+  std::vector<Example> lessons;
+  /// Even spreads of those, and of the frames as they were.
+  std::vector<Example> some_lessons, some_frames;
   /// Fitted to the other folds; without stages if that was not possible.
   ModelData trial;
 };
 using Folds = std::array<Fold, kFolds>;
+
+std::vector<Example> some_of(const std::vector<Example>& examples) {
+  std::vector<Example> some(std::min(examples.size(), kMostCheckedPerFold));
+  for (std::size_t i = 0; i < some.size(); ++i) some[i] = examples[i * examples.size() / some.size()];
+  return some;
+}
 
 Folds folds_of(const Trainer& trainer, const Recipe& recipe, const std::vector<std::vector<Example>>& scenes) {
   std::array<std::vector<Example>, kFolds> parts;
@@ -44,14 +52,15 @@ Folds folds_of(const Trainer& trainer, const Recipe& recipe, const std::vector<s
   for (std::size_t f = 0; f < kFolds; ++f) {
     const std::vector<Example>& part = parts[f];
     Fold& fold = folds[f];
-    const std::size_t checked = std::min(part.size(), kMostCheckedPerFold);
-    for (std::size_t i = 0; i < checked; ++i) fold.checked.push_back(part[i * part.size() / checked]);
+    fold.some_lessons = fold.some_frames = some_of(part);
     fold.lessons = part;
-    if (recipe.adapts()) continue;
+    // Most of what a starting model gets wrong on raw video, such as leaves and water, belongs to its place.
+    if (recipe.adapts() && recipe.options.protocol == Protocol::raw) continue;
     fold.lessons.resize(part.size() * copies);
     trainer.workers->for_each(static_cast<int>(fold.lessons.size()), [&](int i) {
       fold.lessons[i] = varied(part[i % part.size()], random_for(recipe.options.seed, ~(i * kFolds + f)));
     });
+    fold.some_lessons = some_of(fold.lessons);
   }
   return folds;
 }
@@ -82,12 +91,12 @@ std::size_t run_trials(const Trainer& trainer, Recipe& recipe, Folds& folds) {
   std::size_t frames = 0;
   for (Fold& fold : folds) {
     const std::vector<Example> others = lessons_of(folds, &fold);
-    if (fold.checked.empty() || !lack_in(trainer, recipe, others).empty()) continue;
+    if (fold.lessons.empty() || !lack_in(trainer, recipe, others).empty()) continue;
     Recipe own = recipe;
     own.options.samples = std::min(own.options.samples, kMostTrialSamples);
     fold.trial = fit_model(trainer, own, others, fold.lessons);
     ridges.push_back(own.ridges);
-    frames += fold.checked.size();
+    frames += fold.some_frames.size();
   }
   for (std::size_t stage = 0; !ridges.empty() && stage < recipe.ridges.size(); ++stage) {
     std::ranges::sort(ridges, {}, [&](const std::vector<double>& chosen) { return chosen[stage]; });
@@ -96,35 +105,65 @@ std::size_t run_trials(const Trainer& trainer, Recipe& recipe, Folds& folds) {
   return frames;
 }
 
-/// Each rule starts off and is made stronger only where that clearly gains. Reports the held-out scores.
+struct HeldOutScore {
+  double value = 0;
+  /// Of the mean of the folds' own scores.
+  double standard_error = 0;
+};
+
+HeldOutScore score_held_out(const Trainer& trainer, Protocol protocol, const Folds& folds,
+                            std::vector<Example> Fold::*examples,
+                            const std::function<ModelData(const Fold&)>& model_for) {
+  const auto measure = [&](const Counts& c) { return protocol == Protocol::raw ? c.f_measure() : c.average(); };
+  Counts all;
+  std::vector<double> scores;
+  for (const Fold& fold : folds) {
+    if (fold.trial.stages.empty()) continue;
+    const Counts counts = score_examples(trainer, model_for(fold), fold.*examples);
+    all += counts;
+    if (const std::optional<double> score = measure(counts)) scores.push_back(*score);
+  }
+  HeldOutScore score{measure(all).value_or(all.xi().value_or(0))};
+  if (scores.size() > 1) {
+    cv::Scalar mean;
+    cv::Scalar deviation;
+    cv::meanStdDev(scores, mean, deviation);
+    score.standard_error = deviation[0] / std::sqrt(scores.size() - 1);
+  }
+  return score;
+}
+
+/// A strong rule erases whole regions of kinds that the labels may not show, such as a distant walker. So the rules are
+/// tried on the varied examples, and each gets the weakest setting whose score is within a standard error of the best.
+/// Reports the held-out scores.
 RegionRules choose_rules(const Trainer& trainer, const TrainOptions& options, const Folds& folds, std::size_t frames) {
-  const auto held_out_score = [&](const auto& model_for) {
-    Counts counts;
-    for (const Fold& fold : folds) {
-      if (!fold.trial.stages.empty()) counts += score_examples(trainer, model_for(fold), fold.checked);
-    }
-    return (options.protocol == Protocol::raw ? counts.f_measure() : counts.average())
-        .value_or(counts.xi().value_or(0));
-  };
   RegionRules rules;
-  const auto trial_with_rules = [&](const Fold& fold) {
-    ModelData model = fold.trial;
-    model.rules = rules;
-    return model;
+  const auto score_rules = [&](std::vector<Example> Fold::*examples) {
+    return score_held_out(trainer, options.protocol, folds, examples, [&](const Fold& fold) {
+      ModelData model = fold.trial;
+      model.rules = rules;
+      return model;
+    });
   };
-  double after = held_out_score(trial_with_rules);
-  const auto try_values = [&](float& setting, std::initializer_list<float> values) {
-    constexpr double kClearGain = 0.005;
-    for (const float value : values) {
-      const float kept = std::exchange(setting, value);
-      const double score = held_out_score(trial_with_rules);
-      setting = score > after + kClearGain ? value : kept;
-      after = score > after + kClearGain ? score : after;
+  HeldOutScore chosen = score_rules(&Fold::some_lessons);
+  const auto choose = [&](float& setting, std::initializer_list<float> stronger) {
+    constexpr double kLeastGain = 0.005;
+    std::vector<std::pair<float, HeldOutScore>> tried{{setting, chosen}};
+    for (const float value : stronger) {
+      setting = value;
+      tried.emplace_back(value, score_rules(&Fold::some_lessons));
     }
+    const HeldOutScore best = std::ranges::max(tried, {}, [](const auto& one) { return one.second.value; }).second;
+    std::tie(setting, chosen) = *std::ranges::find_if(tried, [&](const auto& one) {
+      return one.second.value >= best.value - std::max({best.standard_error, one.second.standard_error, kLeastGain});
+    });
   };
-  try_values(rules.border_share, {0.9F, 0.8F, 0.7F, 0.6F, 0.5F});
-  try_values(rules.size_share, {0.005F, 0.01F, 0.02F, 0.05F, 0.1F, 0.2F});
-  const double before = held_out_score([&](const Fold& /*fold*/) { return options.detector.model.data(); });
+  choose(rules.size_share, {0.005F, 0.01F, 0.02F, 0.05F, 0.1F, 0.2F});
+  choose(rules.border_share, {0.9F, 0.8F, 0.7F, 0.6F, 0.5F});
+  const double after = score_rules(&Fold::some_frames).value;
+  const double before = score_held_out(trainer, options.protocol, folds, &Fold::some_frames, [&](const Fold& /*fold*/) {
+                          return options.detector.model.data();
+                        }).value;
   report(options, fmt::format("{} on {} held-out frames: {:.3f} before, {:.3f} after; size rule {}, border rule {}",
                               options.protocol == Protocol::raw ? "F" : "Avg", frames, before, after,
                               rules.size_share > 0 ? fmt::format("{}", rules.size_share) : "off",

@@ -8,16 +8,14 @@
 namespace shadowcut {
 namespace {
 
-/// As a share of the frame's sides.
-constexpr double kFarthestGround = 0.25;
 constexpr float kMostGain = 2;
 constexpr float kMostChannelGain = 1.15F;
 
 /// Objects keep their colours; all else keeps its ratio to the ground, which is what a shadow is.
 void change_ground(Example& example, cv::RNG& random) {
   const cv::Size size = example.frame.size();
-  const double across = random.uniform(-kFarthestGround, kFarthestGround) * size.width;
-  const double down = random.uniform(-kFarthestGround, kFarthestGround) * size.height;
+  const int across = random.uniform(-size.width, size.width);
+  const int down = random.uniform(-size.height, size.height);
   cv::Mat other;
   cv::warpAffine(example.background, other, cv::Matx23d(1, 0, across, 0, 1, down), size, cv::INTER_NEAREST,
                  cv::BORDER_REFLECT);
@@ -44,12 +42,15 @@ void change_light(Example& example, cv::RNG& random) {
 }  // namespace
 
 Example varied(const Example& example, cv::RNG random) {
-  const bool moves = chance(random, 0.5);
-  const bool relights = chance(random, 0.5);
-  if (!moves && !relights) return example;
-  Example copy{example.frame.clone(), example.background.clone(), example.labels, example.foreground};
-  if (moves) change_ground(copy, random);
-  if (relights) change_light(copy, random);
+  Example copy{example.frame.clone(), example.background.clone(), example.labels.clone(), example.foreground.clone()};
+  if (chance(random, 0.15)) change_ground(copy, random);
+  if (chance(random, 0.5)) change_light(copy, random);
+  // The labels seldom cover a whole day, and the sun moves.
+  if (chance(random, 0.5)) {
+    for (cv::Mat* image : {&copy.frame, &copy.background, &copy.labels, &copy.foreground}) {
+      if (!image->empty()) cv::flip(*image, *image, 1);
+    }
+  }
   return copy;
 }
 

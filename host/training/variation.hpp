@@ -4,9 +4,8 @@
 
 namespace shadowcut {
 
-/// A few labelled frames show shadows on only a few grounds, and a classifier that starts from nothing learns those
-/// grounds. This puts the same shadows and objects on other parts of the camera's background, and under other light.
-/// A quarter of the examples stay as they are.
+/// Labelled frames often show shadows on one ground only, and a fit then learns that ground. By chance, this puts the
+/// same shadows and objects on another part of the camera's background, under other light, or mirrored.
 Example varied(const Example& example, cv::RNG random);
 
 }  // namespace shadowcut
