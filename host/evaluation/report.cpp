@@ -44,7 +44,8 @@ std::string scene_html(const SceneScore& score) {
   return element("p",
                  fmt::format("F is {} over {} scored frames. The line has gaps where no object is labelled or found.",
                              as_share(score.counts.f_measure()), score.frames)) +
-         chart.html() + snapshots_html("Worst frames", score.worst) + snapshots_html("Typical frames", score.typical);
+         chart.html() + snapshots_html("Worst frames: the most wrong pixels", score.worst) +
+         snapshots_html("Typical frames: a median number of wrong pixels", score.typical);
 }
 
 }  // namespace

@@ -111,10 +111,12 @@ class Experiments {
   }
 
   void add_variants(const Trainer& trainer, const SceneTraining& trained) {
+    std::vector<Example> lessons;
+    for (std::size_t i = 0; i < trained.lessons.size(); i += kStudyStride) lessons.push_back(trained.lessons[i]);
     const auto add_fit = [&](Study study, const std::string& name, const auto& change) {
       Recipe recipe = trained.recipe;
       change(recipe);
-      add(study, name, fit_model(trainer, recipe, trained.lessons));
+      add(study, name, fit_model(trainer, recipe, lessons));
     };
     for (const FeatureGroup& group : kFeatureGroups)
       add_fit(Study::features, group.name, [&](Recipe& recipe) { recipe.left_out = group.features; });

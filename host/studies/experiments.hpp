@@ -21,7 +21,7 @@ struct Findings {
   std::vector<Finding> all;
 };
 
-/// Every study but `methods` scores only each of this many frames, to save time on frames that are much alike.
+/// Every study but `methods` uses one in this many frames, to save time on frames that are much alike.
 inline constexpr int kStudyStride = 4;
 
 /// Nothing for a scene that lacks shadows or objects in either half.

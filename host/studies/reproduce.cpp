@@ -74,7 +74,8 @@ Reproduction present(const std::vector<Findings>& scenes, const ReproduceOptions
   const std::string measure = fmt::format("Avg % on one frame in {} of the second half", kStudyStride);
   add("Region rules", measure + ". Unless trained, the size rule has α = 0.1 and the border rule ρ = 0.5.",
       study_table(scenes, Study::rules, "model"));
-  const std::string of_paper = measure + ", for the method paper with no region rule.";
+  const std::string of_paper =
+      measure + ", for the method paper with no region rule, fitted to the same share of its examples.";
   add("Feature groups", of_paper, study_table(scenes, Study::features, "left out"));
   const auto add_sweep = [&](const char* title, Study study, const char* varied) {
     add(title, of_paper, study_table(scenes, study, varied), sweep_chart(scenes, study, varied).html());

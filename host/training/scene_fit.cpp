@@ -10,12 +10,14 @@ namespace {
 
 constexpr std::array kRidgeChoices{1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0};
 constexpr int kNewtonSteps = 3;
+/// More than this are drawn again for each pass, so that memory does not grow with their number.
+constexpr std::int64_t kMostKeptSamples = 200'000;
 
 /// Draws the recipe's number of samples from some examples, the same ones each time, for a model's next stage.
 class StageSamples {
  public:
   StageSamples(const Trainer& trainer, const TrainOptions& options, const std::vector<Example>& examples)
-      : trainer_(trainer), examples_(examples), seed_(options.seed) {
+      : trainer_(trainer), examples_(examples), seed_(options.seed), keeps_(options.samples <= kMostKeptSamples) {
     // Avg weighs the classes equally, and so does the paper's sampling. F counts pixels as they come.
     const bool balanced = options.protocol == Protocol::given || options.method == "paper";
     const std::array<std::int64_t, 2> sizes = class_sizes(trainer, examples);
@@ -25,14 +27,22 @@ class StageSamples {
     }
   }
 
-  void draw(const ModelData& model, const std::function<void(Samples&)>& take) const {
-    draw_samples(
-        trainer_, model, model.stages.size(), Examples::of(examples_), [&](auto /*sizes*/) { return rates_; }, seed_,
-        take);
+  void draw(const ModelData& model, const std::function<void(Samples&)>& take) {
+    const std::size_t stage = model.stages.size();
+    const auto draw_for = [&](const std::function<void(Samples&)>& taker) {
+      draw_samples(
+          trainer_, model, stage, Examples::of(examples_), [&](auto /*sizes*/) { return rates_; }, seed_, taker);
+    };
+    if (!keeps_) return draw_for(take);
+    if (std::exchange(kept_stage_, stage) != stage) {
+      kept_.clear();
+      draw_for([&](const Samples& batch) { kept_.push_back(batch); });
+    }
+    for (Samples batch : kept_) take(batch);
   }
 
   /// With `near_margin`, only of the samples that the ELM is not yet sure of.
-  [[nodiscard]] NormalEquations equations(const ModelData& model, const Elm& elm, bool near_margin) const {
+  [[nodiscard]] NormalEquations equations(const ModelData& model, const Elm& elm, bool near_margin) {
     NormalEquations sums(*trainer_.device, *trainer_.algebra, elm);
     ElmNetwork network(*trainer_.device, *trainer_.algebra, elm);
     draw(model, [&](Samples& samples) {
@@ -47,10 +57,13 @@ class StageSamples {
   const Trainer& trainer_;
   const std::vector<Example>& examples_;
   std::uint64_t seed_;
+  bool keeps_;
   std::array<double, 2> rates_{};
+  std::vector<Samples> kept_;
+  std::optional<std::size_t> kept_stage_;
 };
 
-Elm random_stage(Recipe& recipe, const ModelData& model, const StageSamples& samples, const StageSamples& held_out) {
+Elm random_stage(Recipe& recipe, const ModelData& model, StageSamples& samples, StageSamples held_out) {
   const std::size_t stage = model.stages.size();
   Moments moments;
   samples.draw(model, [&](const Samples& batch) { moments.add(batch); });
@@ -67,7 +80,7 @@ Elm random_stage(Recipe& recipe, const ModelData& model, const StageSamples& sam
   return elm;
 }
 
-Elm adapted_stage(const Recipe& recipe, const ModelData& model, const StageSamples& samples) {
+Elm adapted_stage(const Recipe& recipe, const ModelData& model, StageSamples& samples) {
   const std::size_t stage = model.stages.size();
   const Elm& start = recipe.options.detector.model.data().stages[stage];
   const double ridge = recipe.ridges[stage] * static_cast<double>(recipe.options.samples);
@@ -81,7 +94,7 @@ Elm adapted_stage(const Recipe& recipe, const ModelData& model, const StageSampl
 
 ModelData fit_model(const Trainer& trainer, Recipe& recipe, const std::vector<Example>& examples,
                     const std::vector<Example>& held_out) {
-  const StageSamples samples(trainer, recipe.options, examples);
+  StageSamples samples(trainer, recipe.options, examples);
   ModelData model{recipe.options.method, {}, {}, {}};
   if (recipe.adapts()) model.scenes = recipe.options.detector.model.trained_on();
   while (model.stages.size() < recipe.ridges.size()) {

@@ -10,7 +10,7 @@ inline constexpr std::size_t kSceneExampleBytes = std::size_t{200} << 20;
 
 struct SceneTraining {
   ModelData model;
-  /// These two give the model's stages again through `fit_model`.
+  /// What `fit_model` made the stages from.
   Recipe recipe;
   std::vector<Example> lessons;
 };
