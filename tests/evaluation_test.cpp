@@ -143,7 +143,7 @@ TEST_F(Evaluation, NamesAMaskWithStrangeValuesOrNoFrame) {
 TEST_F(Evaluation, MatchesMasksToAFolderOfFramesByTheirNames) {
   run("cd set/outdoor/yard && mkdir input groundtruth && ffmpeg -i input.mkv -frames:v 9 -start_number 0 input/%d.png "
       "&& "
-      "ffmpeg -i groundtruth.mkv -vf 'select=eq(n,7)' -frames:v 1 groundtruth/mask07.png && rm *.mkv");
+      "ffmpeg -i groundtruth.mkv -vf 'select=eq(n\\,7)' -frames:v 1 groundtruth/mask07.png && rm *.mkv");
   const nlohmann::json by_number = scores("--masks labels.mkv");
   EXPECT_EQ(by_number["mean"]["f_measure"], 1.0);
   run("cd set/outdoor/yard && for f in input/*; do mv $f ${f%.png}_cam2.png; done && mv "
