@@ -17,9 +17,11 @@ constexpr std::int64_t kMostTrialSamples = 50'000;
 /// Few examples are varied several times each, up to this many pixels in all.
 constexpr std::size_t kLeastVariedPixels = 8'000'000;
 constexpr std::size_t kMostVariedCopies = 32;
-/// Fixed, as frames from the labelled part of a clip cannot tell what the starting model's knowledge of other shadows
-/// and objects is worth: they always favour forgetting it.
+/// Not chosen, as frames from the labelled part of a clip cannot tell what the starting model's knowledge of other
+/// shadows and objects is worth: they always favour forgetting it.
 constexpr double kAdaptingRidge = 0.02;
+/// A frame's pixels are much alike, so with few frames the starting model keeps the weight of this many.
+constexpr double kStartingModelFrames = 0.5;
 constexpr double kUncheckedRidge = 1e-3;
 
 struct Fold {
@@ -185,7 +187,7 @@ Recipe recipe_for(const TrainOptions& options, std::size_t scene_count) {
     throw ArgumentError(
         fmt::format("a {} model cannot start from a {} model", options.method, options.detector.model.method()));
   }
-  recipe.ridges.assign(feature_sets(options.method).size(), recipe.adapts() ? kAdaptingRidge : kUncheckedRidge);
+  recipe.ridges.assign(feature_sets(options.method).size(), kUncheckedRidge);
   return recipe;
 }
 
@@ -195,6 +197,9 @@ SceneTraining train_on_examples(const Trainer& trainer, Recipe recipe, const std
   std::vector<Example> lessons = lessons_of(folds, nullptr);
   if (const std::string lack = lack_in(trainer, recipe, lessons); !lack.empty())
     throw FileError(fmt::format("the labels in {} {}", labels_name, lack));
+  if (recipe.adapts())
+    std::ranges::fill(recipe.ridges,
+                      std::max(kAdaptingRidge, kStartingModelFrames / static_cast<double>(lessons.size())));
   const std::size_t held_out = run_trials(trainer, recipe, folds);
   if (held_out == 0)
     report(recipe.options, "there are too few labelled frames to hold any out, so the result is unchecked");
