@@ -65,12 +65,14 @@ set_target_properties(shadowcut_convnet PROPERTIES OUTPUT_NAME shadowcut_convnet
 add_dependencies(shadowcut_library shadowcut_convnet)
 
 add_library(shadowcut_training_parts OBJECT
-  training/convnet_training.cpp training/descent.cpp training/fcn_network.cpp training/fcn_training.cpp
-  evaluation/counts.cpp evaluation/device_check.cpp evaluation/evaluate.cpp evaluation/labels.cpp
-  evaluation/scene.cpp evaluation/tables.cpp evaluation/walk.cpp training/effects.cpp training/elm_fit.cpp
-  training/example.cpp training/general_training.cpp training/generator.cpp  training/sampler.cpp
-  training/scene_training.cpp training/train.cpp training/tuning.cpp)
-target_link_libraries(shadowcut_training_parts PUBLIC shadowcut_parts shadowcut_demo shadowcut_layers)
+  evaluation/chart.cpp evaluation/counts.cpp evaluation/data_url.cpp evaluation/details.cpp
+  evaluation/device_check.cpp evaluation/evaluate.cpp evaluation/labels.cpp evaluation/page.cpp evaluation/report.cpp
+  evaluation/scene.cpp evaluation/tables.cpp evaluation/walk.cpp studies/experiments.cpp studies/published.cpp
+  studies/rehearse.cpp studies/reproduce.cpp training/convnet_training.cpp training/descent.cpp training/effects.cpp
+  training/elm_fit.cpp training/example.cpp training/fcn_network.cpp training/fcn_training.cpp
+  training/general_training.cpp training/generator.cpp training/sampler.cpp training/scene_fit.cpp
+  training/scene_training.cpp training/train.cpp training/tuning.cpp training/variation.cpp)
+target_link_libraries(shadowcut_training_parts PUBLIC shadowcut_parts shadowcut_demo shadowcut_layers PkgConfig::FFMPEG)
 shadowcut_public_library(shadowcut_training training shadowcut_training_parts)
 target_link_libraries(shadowcut_training PUBLIC shadowcut_video)
 
