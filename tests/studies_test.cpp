@@ -25,7 +25,7 @@ class Studies : public Program {
 };
 
 TEST_F(Studies, ReproduceGivesWhatTrainAndEvaluateGive) {
-  const Outcome outcome = shell("shadowcut reproduce set --device cpu --out p.html");
+  const Outcome outcome = shell("shadowcut reproduce set --device cpu --methods paper,cascade --out p.html");
   EXPECT_THAT(outcome.err, testing::HasSubstr("plain: left out"));
   for (const auto& [method, published] : {std::pair("paper", "98.66"), {"cascade", "-"}}) {
     const Model model = train(

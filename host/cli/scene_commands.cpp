@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "host/cli/commands.hpp"
+#include "host/cli/interrupts.hpp"
 #include "host/cli/side_by_side.hpp"
 #include "host/demo/demo_scene.hpp"
 #include "host/files/part_file.hpp"
@@ -64,7 +65,11 @@ int run_train(const std::vector<fs::path>& scenes, TrainOptions options, const f
   { const PartFile writable(out); }  // better refused now than after the training
   std::ostream& log = out == "-" ? std::cerr : std::cout;
   options.log = [&](const std::string& line) { log << line << '\n' << std::flush; };
+  // A network has its best weights so far to save. An ELM has nothing until the end, and may just be ended.
+  if (options.method == "convnet" || options.method == "fcn") options.stop = &catch_interrupts();
   train(found, options).save(out);
+  if (options.stop != nullptr && *options.stop)
+    throw Error("training was interrupted; " + out.string() + " holds the best weights so far");
   log << "wrote " << out.string() << '\n';
   return 0;
 }

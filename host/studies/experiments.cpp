@@ -44,7 +44,7 @@ class Experiments {
                             .seed = options_.seed,
                             .detector = options_.detector};
       if (method != "paper" && method != "cascade") {
-        add_method(train({scene_}, training).data());
+        add(Study::methods, method, train({scene_}, training).data());
         continue;
       }
       const SceneTraining trained = train_on_examples(trainer, recipe_for(training, 1), examples, scene_.labels);

@@ -64,8 +64,8 @@ std::vector<std::vector<Example>> scene_examples(const std::vector<Scene>& scene
   std::vector<std::vector<Example>> all;
   for (const Scene& scene : scenes) {
     std::string note;
-    all.push_back(
-        examples_of(scene, {options.detector, options.protocol, options.frames}, kMostBytes / scenes.size(), &note));
+    all.push_back(examples_of(scene, {options.detector, options.protocol, options.frames, options.live},
+                              kMostBytes / scenes.size(), &note));
     report(options, note);
   }
   return all;

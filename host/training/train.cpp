@@ -39,6 +39,7 @@ Model train(const std::vector<Scene>& scenes, const TrainOptions& options) {
                         {"scale", used.detector.scale},
                         {"shadowcut", version()}};
   if (used.frames.last != FrameRange{}.last) record["last_frame"] = used.frames.last;
+  if (!used.general) record["live"] = used.live;
   if (is_network) record["learning_rate"] = used.learning_rate;
   if (is_network && is_stopped(used)) record["interrupted"] = true;
   if (used.general) record["shadow_pairs"] = !used.shadow_pairs.empty();

@@ -161,7 +161,7 @@ SHADOWCUT_API Rehearsal rehearse(const Scene& scene, int count, const TrainOptio
 SHADOWCUT_API std::string rehearsal_table(const std::vector<Rehearsal>& rehearsals);
 
 struct ReproduceOptions {
-  std::vector<std::string> methods{"paper", "cascade"};
+  std::vector<std::string> methods{"paper", "cascade", "convnet", "fcn"};
   std::uint64_t seed = 1;
   /// The device, and the model that `cascade` starts from.
   Options detector;
