@@ -9,7 +9,7 @@ class Adapter : public testing::Test {
  protected:
   /// The mask of frame 60, against an empty first frame.
   template <class Mask = cv::Mat, class Wrap = std::identity>
-  cv::Mat mask_from(const cv::Ptr<cv::BackgroundSubtractorMOG2>& subtractor, Wrap wrap = {}) const {
+  [[nodiscard]] cv::Mat mask_from(const cv::Ptr<cv::BackgroundSubtractorMOG2>& subtractor, Wrap wrap = {}) const {
     Mask mask;
     for (const int frame : {0, 60}) subtractor->apply(wrap(scene.shot(frame).frame), mask);
     return cv::_InputArray(mask).getMat().clone();
@@ -73,7 +73,7 @@ TEST_F(Adapter, RestartsOnANewSizeAndGivesTheBackgroundInTheFramesKind) {
   cv::Mat background;
   subtractor->getBackgroundImage(background);
   EXPECT_TRUE(background.empty());
-  mask_from(subtractor);
+  std::ignore = mask_from(subtractor);
   cv::Mat frame = random_image({50, 40}, CV_8U, 1);
   const cv::Mat original = frame.clone();
   subtractor->apply(frame, frame);

@@ -97,8 +97,8 @@ TEST_F(NetworkTraining, FcnLearnsOneCameraFromTheBuiltInWeights) {
 TEST_F(NetworkTraining, IsRepeatableFromItsSeed) {
   for (const std::string method : {"convnet --patch 20 --no-background --samples 320", "fcn --samples 20"}) {
     const std::string command = train + "--device cpu --method " + method;
-    run(command + " --out a.model && " + command + " --threads 1 --out b.model && " + command +
-        " --seed 2 --out c.model");
+    for (const char* rest : {" --out a.model", " --threads 1 --out b.model", " --seed 2 --out c.model"})
+      run(command + rest);
     EXPECT_TRUE(read_file(folder / "a.model") == read_file(folder / "b.model")) << method;
     EXPECT_FALSE(Model::load(folder / "a.model").data().layers[0].weights ==
                  Model::load(folder / "c.model").data().layers[0].weights)

@@ -16,9 +16,9 @@ struct PatchGrid {
   Grid grid;
 
   SHADOWCUT_KERNEL explicit PatchGrid(Grid of) : across(fitting(of.width, 8)), down(fitting(of.height, 6)), grid(of) {}
-  SHADOWCUT_KERNEL int count() const { return across * down; }
-  SHADOWCUT_KERNEL int left(int index) const { return place(index % across, across, grid.width); }
-  SHADOWCUT_KERNEL int top(int index) const { return place(index / across, down, grid.height); }
+  [[nodiscard]] SHADOWCUT_KERNEL int count() const { return across * down; }
+  [[nodiscard]] SHADOWCUT_KERNEL int left(int index) const { return place(index % across, across, grid.width); }
+  [[nodiscard]] SHADOWCUT_KERNEL int top(int index) const { return place(index / across, down, grid.height); }
 
  private:
   SHADOWCUT_KERNEL static int fitting(int size, int most) { return clamped((size - 2 * kMargin) / 40, 0, most); }

@@ -20,16 +20,21 @@ using NativeLanes = float __attribute__((vector_size(16)));
 #endif
 
 struct HostAtomics {
-  SHADOWCUT_KERNEL static void add(unsigned long long* at, unsigned long long value) {
+  template <class T>
+  SHADOWCUT_KERNEL static void add(T* at, T value) {
     __atomic_fetch_add(at, value, __ATOMIC_RELAXED);
   }
-  SHADOWCUT_KERNEL static void lower(int* at, int value) {
-    int seen = __atomic_load_n(at, __ATOMIC_RELAXED);
+
+  template <class T>
+  SHADOWCUT_KERNEL static void lower(T* at, T value) {
+    T seen = __atomic_load_n(at, __ATOMIC_RELAXED);
     while (value < seen && !__atomic_compare_exchange_n(at, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
   }
-  SHADOWCUT_KERNEL static void raise(int* at, int value) {
-    int seen = __atomic_load_n(at, __ATOMIC_RELAXED);
+
+  template <class T>
+  SHADOWCUT_KERNEL static void raise(T* at, T value) {
+    T seen = __atomic_load_n(at, __ATOMIC_RELAXED);
     while (value > seen && !__atomic_compare_exchange_n(at, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
   }

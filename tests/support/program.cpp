@@ -38,6 +38,7 @@ Outcome Program::shell(const std::string& command) const {
                                  << folder.path()
                                  << "\nset -o pipefail\nffmpeg() { command ffmpeg -nostdin -v error \"$@\"; }\n"
                                  << command << '\n';
+  // NOLINTNEXTLINE(cert-env33-c): the tests' commands are meant for a shell
   const int status = std::system(("cd '" + logs.path().string() + "' && bash script >out 2>err </dev/null").c_str());
   return {WEXITSTATUS(status), read_file(logs / "out"), read_file(logs / "err")};
 }

@@ -92,7 +92,7 @@ class ShuffledDevice final : public Device {
     std::visit(
         [&]<class Kernel>(const Kernel& kernel) {
           block_.on_rubbish<typename Kernel::Tile>(
-              extent, [&](auto* tile, int index, int job) { run_tile(block_, kernel, tile, index, job); });
+              extent, [&](auto* tile, auto... place) { run_tile(block_, kernel, tile, place...); });
         },
         launch);
   }
