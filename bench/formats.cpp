@@ -25,6 +25,7 @@ Entry format_entry(const std::string& name, PixelFormat format, const Options& o
 
 Table time_formats(const Clip& clip, const Settings& settings) {
   std::vector<Entry> entries;
+  entries.reserve(kFormatNames.size());
   for (const auto& [name, format] : kFormatNames) entries.push_back(format_entry(name, format, settings.detector));
 
   cv::Mat mask(k1080p, CV_8U);

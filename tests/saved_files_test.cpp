@@ -19,13 +19,23 @@ ON_EVERY_DEVICE(SavedFiles);
 TEST_P(SavedFiles, OfFormatVersion1StillOpen) {
   if (!std::filesystem::exists(kFixtures)) GTEST_SKIP() << "the source tree is not here";
   const DemoScene scene({96, 54});
-  for (const char* name : {"paper-1.model", "cascade-1.model"}) {
+  for (const char* name : {"paper-1.model", "cascade-1.model", "fcn-1.model"}) {
     Detector restored = detector({.model = Model::load(kFixtures / name)});
     restored.restore_state(kFixtures / "camera-1.state");
     const Result result = restored.process(bgr(scene.shot(60).frame));
     EXPECT_FALSE(result.restarted);
     EXPECT_GT(overlap(mask_of(result), scene.shot(60).labels), 0.7) << name;
   }
+}
+
+// Its weights are too many to keep, so the fixture is the header of a real file.
+TEST(ModelFile, AConvnetOfFormatVersion1StillOpens) {
+  if (!std::filesystem::exists(kFixtures)) GTEST_SKIP() << "the source tree is not here";
+  const auto header = nlohmann::json::parse(read_file(kFixtures / "convnet-1.json"));
+  constexpr std::size_t kWeights = 151 * 20 + 501 * 60 + 1501 * 500 + 501 * 500 + 501 * 3;
+  ArchiveKind first = kModelFile;
+  first.version = 1;
+  EXPECT_EQ(model_header(decode_model(pack_archive(first, header, std::string(4 * kWeights, '\0')), "m")), header);
 }
 
 TEST_P(SavedFiles, ADamagedOrForeignStateIsRefusedAndTheOldOneStays) {

@@ -87,9 +87,10 @@ std::unique_ptr<Background> Seeder::finish() {
 
   centre_shifts(tasks);
   start(*background, tasks);
-  // The median holds whoever stood still for most of the time. Each frame in turn heals such ghosts at once, and
-  // teaches noise where nothing covers the pixel. The way back ends in the light of the first frame.
-  Lesson lesson{.ghost_step = 1, .publishes = true, .may_rebase = false};
+  // The median holds whoever stood still for most of the time. Three frames that agree heal such a ghost; fewer
+  // may be a passer-by. Each frame also teaches noise where nothing covers the pixel, and the way back ends in the
+  // light of the first frame.
+  Lesson lesson{.hold_step = 1e-4F, .ghost_step = 0.5F, .publishes = true, .may_rebase = false};
   refine(tasks, lesson);
   std::ranges::reverse(tasks);
   lesson.colour_rate = 0.1F;

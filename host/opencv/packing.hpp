@@ -50,9 +50,12 @@ inline PackedImage packed_as(const cv::Mat& bgr, PixelFormat format) {
   std::vector<cv::Mat> planes;
   cv::split(converted(cv::COLOR_BGR2YCrCb), planes);
   std::swap(planes[1], planes[2]);
-  const cv::Size chroma(format == PixelFormat::i444 ? bgr.cols : (bgr.cols + 1) / 2,
-                        format == PixelFormat::i444 || format == PixelFormat::i422 ? bgr.rows : (bgr.rows + 1) / 2);
-  for (const int p : {1, 2}) cv::resize(planes[p], planes[p], chroma, 0, 0, cv::INTER_AREA);
+  const int across = format == PixelFormat::i444 ? 1 : 2;
+  const int down = format == PixelFormat::i444 || format == PixelFormat::i422 ? 1 : 2;
+  for (const int p : {1, 2}) {
+    cv::copyMakeBorder(planes[p], planes[p], 0, bgr.rows % down, 0, bgr.cols % across, cv::BORDER_REPLICATE);
+    cv::resize(planes[p], planes[p], {planes[p].cols / across, planes[p].rows / down}, 0, 0, cv::INTER_AREA);
+  }
   if (format == PixelFormat::nv12 || format == PixelFormat::p010) {
     cv::merge(std::vector{planes[1], planes[2]}, planes[1]);
     planes.pop_back();

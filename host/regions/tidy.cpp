@@ -5,7 +5,7 @@
 namespace shadowcut {
 namespace {
 
-constexpr double kGhostEdgeRatio = 3.5;
+constexpr double kGhostEdgeRatio = 2.5;
 constexpr int kLeastGhostEdges = 3;
 /// Light that changes, as under a cloud, has less of a sharp outline than this.
 constexpr double kLeastSharpShare = 0.28;

@@ -37,7 +37,7 @@ SHADOWCUT_KERNEL void learn_strip(Block block, const LearnJob& learn_job, int st
   const float follows = job.keeps_colour ? 0.0F : 1.0F;
   const float unclip_rate = tone.gain.g < 0.95F ? 1.0F : 0.0F;
   const int ghost_step = nearest(255 * smaller(job.ghost_step, 1.0F));
-  const int ghost_credit = job.ghost_step >= 1 ? 255 : 0;
+
   const Pixel published_bits = job.publishes ? ~0U : 0U;
 
   strip_spans(block, job.grid, strip, [=](int y, int x) {
@@ -61,7 +61,7 @@ SHADOWCUT_KERNEL void learn_strip(Block block, const LearnJob& learn_job, int st
       const bool stays = length_squared(own - colour_of(still)) < tolerance;
       const float covered_patience = planes.patience[at] + either(stays, hold_step, -4 * hold_step);
       const float patience = either(open > 0, 0.5F * planes.patience[at] - hold_step, covered_patience);
-      const int haunted_before = either(stays, channel(still, 3) + ghost_step, ghost_credit);
+      const int haunted_before = either(stays, channel(still, 3) + ghost_step, 0);
       const int haunted = either((flags & kGhostBit) != 0, haunted_before, 0);
       const float ready = either(seen.inside, larger(patience, real(haunted) / 255), 0.0F);
       const float absorbs = either(ready >= 1, follows, 0.0F);
