@@ -52,7 +52,7 @@ void parse_layers(const json& header, ModelData& model) {
   if (model.method == "convnet") {
     const json& shape = header.at("convnet");
     model.convnet = {bounded(shape, "patch", 0, 100), bounded(shape, "pool_stride", 0, 100),
-                     shape.at("background").get<bool>()};
+                     shape.at("background").get<bool>(), bounded(shape, "shadow_rarity", 1e-9F, 1e9F)};
     if (!model.convnet.is_valid()) throw std::range_error("its patch size or pooling stride is unknown");
   }
   model.layers = model.method == "fcn" ? fcn_layers() : convnet_layers(model.convnet);
@@ -118,8 +118,10 @@ json model_header(const ModelData& model) {
   if (!model.layers.empty()) header["layers"] = layers_json(model.layers);
   const ConvnetShape& shape = model.convnet;
   if (model.method == "convnet")
-    header["convnet"] = {
-        {"patch", shape.patch_px}, {"pool_stride", shape.pool_stride}, {"background", shape.sees_background}};
+    header["convnet"] = {{"patch", shape.patch_px},
+                         {"pool_stride", shape.pool_stride},
+                         {"background", shape.sees_background},
+                         {"shadow_rarity", shape.shadow_rarity}};
   return header;
 }
 

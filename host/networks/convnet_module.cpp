@@ -64,7 +64,9 @@ class SuperpixelNetwork final : public Network {
       softmax(chances);
       for (std::size_t i = 0; i < batch.size(); ++i) {
         const float* chance = &chances[i * kPatchClasses];
-        scores[batch[i]] = 2 * chance[kObjectPatch] / (given ? chance[kObjectPatch] + chance[kShadowPatch] : 1) - 1;
+        scores[batch[i]] = 2 * chance[kObjectPatch] /
+                               (given ? chance[kObjectPatch] + shape_.shadow_rarity * chance[kShadowPatch] : 1) -
+                           1;
       }
     }
     return scores;

@@ -21,6 +21,9 @@ struct ConvnetShape {
   int patch_px = 32;
   int pool_stride = 2;
   bool sees_background = true;
+  /// How much rarer shadow was than object in training. Avg weighs the two equally, so a given foreground is split
+  /// as if they were equally common.
+  float shadow_rarity = 1;
 
   [[nodiscard]] bool is_valid() const {
     return (patch_px == 20 || patch_px == 32 || patch_px == 48) && (pool_stride == 1 || pool_stride == 2);

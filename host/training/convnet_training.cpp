@@ -78,7 +78,7 @@ ModelData train_convnet(const Trainer& trainer, const std::vector<Scene>& scenes
   if (!shape.is_valid())
     throw ArgumentError("convnet's patches are 20, 32 or 48 pixels wide, and its pooling has a stride of 1 or 2");
   if (options.general) throw ArgumentError("convnet learns from real shadow labels, and has no general recipe");
-  if (options.samples == 0) options.samples = 400'000;
+  if (options.samples == 0) options.samples = 480'000;
   if (options.learning_rate == 0) options.learning_rate = 1e-4F;
 
   std::vector<std::vector<Example>> examples = scene_examples(scenes, options);
@@ -98,12 +98,20 @@ ModelData train_convnet(const Trainer& trainer, const std::vector<Scene>& scenes
   const auto mean = static_cast<float>(cv::mean(patch_levels(shape, draw_patches(fitted, 512, random)))[0]);
 
   ModelData model{.method = "convnet", .layers = convnet_layers(shape), .convnet = shape};
+  const auto count = [&](PatchClass label) {
+    return static_cast<float>(std::ranges::count(fitted, label, &Patch::label) + 1);
+  };
+  model.convnet.shadow_rarity = count(kObjectPatch) / count(kShadowPatch);
   draw_weights(model.layers, kConvnetGain, random_for(options.seed, 1));
   Convnet network(*trainer.device, *trainer.algebra, shape, model.layers);
   const auto step = [&](std::int64_t /*index*/) {
     const std::vector<Patch> batch = draw_patches(fitted, kPatchesPerStep, random);
     std::vector<float> values = patch_levels(shape, batch);
     for (float& level : values) level -= mean;
+    // Half of the patches are mirrored, as a few scenes show shadows on one side only.
+    const Volume half = shape.patches(kPatchesPerStep / 2);
+    const cv::Mat mirrored(half.images * half.height, half.width, CV_32FC(half.channels), values.data());
+    cv::flip(mirrored, mirrored, 1);
     values = network.forward(values, random() | 1U);
     const double loss = patch_loss(values, batch);
     network.backward(values);
