@@ -84,16 +84,25 @@ SHADOWCUT_KERNEL float logarithm(float value) {
          m * (0.9974442F + m * (-0.4712839F + m * (0.2256685F - m * 0.0587527F)));
 }
 
+// A GPU would copy a lone float byte by byte.
 template <class Lanes>
 SHADOWCUT_KERNEL Lanes load_lanes(const float* from) {
   Lanes lanes;
-  __builtin_memcpy(&lanes, __builtin_assume_aligned(from, alignof(float)), sizeof(lanes));
+  if constexpr (std::is_same_v<Lanes, float>) {
+    lanes = *from;
+  } else {
+    __builtin_memcpy(&lanes, from, sizeof(lanes));
+  }
   return lanes;
 }
 
 template <class Lanes>
 SHADOWCUT_KERNEL void store_lanes(float* to, Lanes lanes) {
-  __builtin_memcpy(__builtin_assume_aligned(to, alignof(float)), &lanes, sizeof(lanes));
+  if constexpr (std::is_same_v<Lanes, float>) {
+    *to = lanes;
+  } else {
+    __builtin_memcpy(to, &lanes, sizeof(lanes));
+  }
 }
 
 /// A phase over `Columns` cells of the rows `begin` to `end`.

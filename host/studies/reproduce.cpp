@@ -8,15 +8,20 @@
 namespace shadowcut {
 namespace {
 
+/// `cascade` goes on from `start` and `fcn` from the built-in weights, unless `start` is one. The others begin afresh.
+bool starts_from_scene(const std::string& method, const Model& start, const std::string& scene) {
+  if (method != "cascade" && method != "fcn") return false;
+  const Model first = start.method() == method ? start : Model::open(method);
+  return std::ranges::count(first.trained_on(), scene) > 0;
+}
+
 Table methods_table(const std::vector<Findings>& scenes, const Model& start) {
   Table table{.header = {"scene", "trained on", "scored on", "method", "η %", "ξ %", "Avg %", "published Avg %"}};
   const auto span = [](FrameRange range) { return fmt::format("{}:{}", range.first, range.last); };
   for (const Findings& scene : scenes) {
     for (const auto& [study, method, counts] : scene.all) {
       if (study != Study::methods) continue;
-      // Only `paper` is sure to start from nothing.
-      const bool has_seen =
-          method != "paper" && method == start.method() && std::ranges::count(start.trained_on(), scene.scene) > 0;
+      const bool has_seen = starts_from_scene(method, start, scene.scene);
       if (has_seen)
         table.note =
             "* started from a model that had learned from this scene, its second half included; --model names another";
@@ -60,8 +65,8 @@ Reproduction present(const std::vector<Findings>& scenes, const ReproduceOptions
       fmt::format(
           "Each model learns from the first half of a scene's labelled frames and is scored on the second, with the "
           "foreground given. η is the share of the shadow found, ξ the share of the objects, and Avg their mean. The "
-          "split and "
-          "the background are not the papers', so the figures are comparable only roughly. Seed {}; shadowcut {}.",
+          "split and the background are not the papers', so the figures are comparable only roughly. Seed {}; "
+          "shadowcut {}.",
           options.seed, version()));
   const auto add = [&](const char* title, const std::string& lead, const Table& table,
                        const std::string& chart_html = "") {
