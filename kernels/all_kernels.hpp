@@ -13,4 +13,4 @@
 #include "kernels/judge.hpp"
 #include "kernels/learning/elementwise.hpp"
 #include "kernels/learning/spatial.hpp"
-#include "kernels/paint_mask.hpp"
+#include "kernels/mask/paint_mask.hpp"

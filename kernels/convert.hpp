@@ -21,20 +21,30 @@ SHADOWCUT_KERNEL Colour to_rgb(const std::array<Colour, 4>& matrix, std::uint32_
   return matrix[0] * c.r + matrix[1] * c.g + matrix[2] * c.b + matrix[3];
 }
 
-/// One pixel of the input, at full size.
-SHADOWCUT_KERNEL Colour read_source(const Source& source, int y, int x) {
-  std::uint32_t components = 0;
-  for (int p = 0; p < source.plane_count; ++p) {
-    const Source::Plane& plane = source.planes[p];
-    const std::uint8_t* row = plane.data + (y >> plane.shift_y) * plane.pitch_bytes;
-    const int first = (x >> plane.shift_x) * plane.samples_per_pixel;
-    for (int c = 0; c < smaller(plane.samples_per_pixel, 3); ++c) {
-      const int level =
-          source.sample_bytes == 1 ? row[first + c] : top_byte(reinterpret_cast<const std::uint16_t*>(row)[first + c]);
-      components |= static_cast<std::uint32_t>(level) << (8 * (p + c));
-    }
+/// Returns a function of (y, x) that gives the components of one pixel of the input, at full size.
+template <class Sample>
+SHADOWCUT_KERNEL auto source_reader(const Source& source) {
+  std::array<Source::Plane, 3> planes{};
+  std::uint32_t present = 0;
+  SHADOWCUT_UNROLL
+  for (int c = 0; c < 3; ++c) {
+    const int p = smaller(c, source.plane_count - 1);
+    planes[c] = source.planes[p];
+    if (c - p >= planes[c].samples_per_pixel) continue;
+    planes[c].data += (c - p) * sizeof(Sample);
+    present |= 255U << (8 * c);
   }
-  return colour_of(pixel_of(to_rgb(source.to_rgb, components)));
+  return [=](int y, int x) {
+    std::uint32_t components = 0;
+    SHADOWCUT_UNROLL
+    for (int c = 0; c < 3; ++c) {
+      const Source::Plane& plane = planes[c];
+      const auto* row = reinterpret_cast<const Sample*>(plane.data + (y >> plane.shift_y) * plane.pitch_bytes);
+      components |= static_cast<std::uint32_t>(top_byte(row[(x >> plane.shift_x) * plane.samples_per_pixel]))
+                    << (8 * c);
+    }
+    return components & present;
+  };
 }
 
 /// The working pixels of one tile.

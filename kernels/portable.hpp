@@ -76,6 +76,17 @@ SHADOWCUT_KERNEL int nearest(float value) {
 SHADOWCUT_KERNEL float real(int value) { return static_cast<float>(value); }
 SHADOWCUT_KERNEL float real(std::uint32_t value) { return static_cast<float>(static_cast<int>(value)); }
 
+// The standard library's are not for a GPU. The first two need a bit that is set.
+#ifdef __CUDA_ARCH__
+SHADOWCUT_KERNEL int lowest_bit(std::uint32_t bits) { return __ffs(bits) - 1; }
+SHADOWCUT_KERNEL int highest_bit(std::uint32_t bits) { return 31 - __clz(bits); }
+SHADOWCUT_KERNEL int count_bits(std::uint32_t bits) { return __popc(bits); }
+#else
+SHADOWCUT_KERNEL int lowest_bit(std::uint32_t bits) { return __builtin_ctz(bits); }
+SHADOWCUT_KERNEL int highest_bit(std::uint32_t bits) { return 31 - __builtin_clz(bits); }
+SHADOWCUT_KERNEL int count_bits(std::uint32_t bits) { return __builtin_popcount(bits); }
+#endif
+
 /// Natural logarithm of a positive number, to within 0.0002.
 SHADOWCUT_KERNEL float logarithm(float value) {
   const auto bits = std::bit_cast<std::int32_t>(value);

@@ -109,7 +109,7 @@ void check_size(int width, int height, std::string_view what, int frame_width, i
 int scale_for(int wanted, int width, int height) {
   constexpr int kWorkingLines = 576;
   const int shorter = std::min(width, height);
-  return std::min(wanted > 0 ? wanted : divide_up(shorter, kWorkingLines), shorter);
+  return std::min({wanted > 0 ? wanted : divide_up(shorter, kWorkingLines), shorter, kMaxScale});
 }
 
 Loans::~Loans() {
