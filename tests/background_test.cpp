@@ -92,13 +92,19 @@ TEST_P(BackgroundModel, WorksOnDimAndNoisyFrames) {
             0.8);
 }
 
-TEST_P(BackgroundModel, NoiseAloneGivesNoObjects) {
-  Detector live = detector();
-  for (int i = 0; i < 150; ++i) {
-    cv::Mat noisy(kSize, CV_16SC3);
-    cv::RNG(i + 1).fill(noisy, cv::RNG::NORMAL, cv::Scalar::all(0), cv::Scalar::all(10));
-    cv::add(scene.ground(), noisy, noisy, cv::noArray(), CV_8U);
-    ASSERT_EQ(live.process(bgr(noisy)).objects.size(), 0) << i;
+TEST_P(BackgroundModel, NoiseAloneGivesNoObjectsAndIsNoCut) {
+  const cv::Mat dim_wall(kSize, CV_8UC3, cv::Scalar::all(60));
+  for (const cv::Mat& ground : {scene.ground(), dim_wall}) {
+    Detector live = detector();
+    for (int i = 0; i < 150; ++i) {
+      cv::Mat noise(kSize, CV_16SC3);
+      cv::RNG(i + 1).fill(noise, cv::RNG::NORMAL, cv::Scalar::all(0), cv::Scalar::all(10));
+      cv::Mat frame;
+      cv::add(ground, noise, frame, cv::noArray(), CV_8U);
+      const Result result = live.process(bgr(frame));
+      ASSERT_EQ(result.objects.size(), 0) << i;
+      ASSERT_EQ(result.restarted, i == 0) << i;
+    }
   }
 }
 
@@ -112,8 +118,9 @@ TEST_P(BackgroundModel, AShadowThatCreepsForAnHourGivesNoObjects) {
             {0, 0}, {second * 300 * 64 / 3600, 0}, {(second * 300 * 64 / 3600) - 3000, 180 * 64}, {-3000, 180 * 64}},
         {0.55, 0.5, 0.45}, cv::LINE_8, 6);
     cv::blur(light, light, {3, 3});
-    cv::multiply(empty(second), light, light, 1, CV_8U);
-    ASSERT_THAT(live.process(bgr(light), {.time_seconds = second}).objects, testing::IsEmpty()) << second;
+    cv::Mat frame;
+    cv::multiply(empty(second), light, frame, 1, CV_8U);
+    ASSERT_THAT(live.process(bgr(frame), {.time_seconds = second}).objects, testing::IsEmpty()) << second;
   }
 }
 

@@ -214,7 +214,9 @@ SHADOWCUT_KERNEL void run_tile(Block block, const TrackPatches& launch, TrackPat
   }
   once(block, [=] {
     const auto& g = tile->gradient;
-    *match = {tile->correlation > 0.7F ? PatchMatch::found : PatchMatch::missing,
+    // Grain has as much gradient as variance, and is new in each frame: a patch that may be grain is not missed.
+    const PatchMatch::State unless_found = trace > 0.3F * tile->ground.vv ? PatchMatch::plain : PatchMatch::missing;
+    *match = {tile->correlation > 0.7F ? PatchMatch::found : unless_found,
               real(left + kPatch / 2),
               real(top + kPatch / 2),
               tile->shift.x,
