@@ -86,8 +86,7 @@ double cross_entropy(std::vector<float>& logits, const std::vector<float>& targe
 CropMaker crop_maker(std::vector<std::vector<Example>> scenes, const TrainOptions& options) {
   if (options.general) {
     return [generator = std::make_shared<Generator>(std::move(scenes), options.shadow_pairs)](cv::RNG random) {
-      const bool vehicles = random(100) < 12;
-      return vehicles ? generator->make_vehicles(random) : generator->make(random);
+      return generator->make(random);
     };
   }
   return [scenes = std::move(scenes)](cv::RNG random) {

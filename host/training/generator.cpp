@@ -183,7 +183,7 @@ Example Generator::real_shadow(cv::RNG& random) const {
   return example;
 }
 
-Example Generator::make_vehicles(cv::RNG random) const {
+Example Generator::vehicles(cv::RNG& random) const {
   const Example& source = any_of(any_of(scenes_, random), random);
   Draft draft = crop(source, random, true, kLabelStatic);
   trim_rims(draft.labels);
@@ -214,6 +214,7 @@ Example Generator::make_vehicles(cv::RNG random) const {
 }
 
 Example Generator::make(cv::RNG random) const {
+  if (chance(random, 0.1)) return vehicles(random);
   if (!shadowed_.empty() && chance(random, 0.12)) return real_shadow(random);
   const bool is_photograph = !pairs_.empty() && chance(random, 0.15);
   const bool stays_real = !is_photograph && chance(random, 0.45);

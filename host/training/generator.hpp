@@ -30,13 +30,12 @@ class Generator {
   Generator(std::vector<std::vector<Example>> scenes, const std::filesystem::path& shadow_pairs);
 
   [[nodiscard]] Example make(cv::RNG random) const;
-  /// Boxy objects over nearly black shadows. Only their place tells those from black paint, which takes a network.
-  [[nodiscard]] Example make_vehicles(cv::RNG random) const;
 
  private:
   [[nodiscard]] Cutout object(cv::RNG& random) const;
-
   [[nodiscard]] Example real_shadow(cv::RNG& random) const;
+  /// Boxy objects over nearly black shadows. Only their place tells those from black paint.
+  [[nodiscard]] Example vehicles(cv::RNG& random) const;
 
   /// By scene: all examples, and those with labelled shadows.
   std::vector<std::vector<Example>> scenes_, shadowed_;
