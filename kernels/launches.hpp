@@ -161,7 +161,7 @@ using Launch =
 enum class FeatureSet { paper, cascade, context };
 
 inline constexpr int kPaperFeatures = 23;
-inline constexpr int kCascadeFeatures = 49;
+inline constexpr int kCascadeFeatures = 52;
 inline constexpr int kContextFeatures = 43;
 
 constexpr int feature_count(FeatureSet set) {

@@ -83,6 +83,8 @@ TEST_P(FeatureTest, TheCascadesMatchTheirFormulas) {
     const auto [packed, at] = found.pixels[i];
     const std::vector<double> ratios = reference::log_ratios(example.frame, example.background, at);
     for (int k = 0; k < 4; ++k) ASSERT_NEAR(found.at(packed, 23 + k), ratios[k], 5e-4);
+    const std::vector<double> sway = reference::sway(example.frame, example.background, at);
+    for (int k = 0; k < 3; ++k) ASSERT_NEAR(found.at(packed, 49 + k), sway[k], 5e-4) << "sway " << k << " at " << at;
     for (const auto& [first, side] : {std::pair(31, 5), {40, 15}}) {
       const std::vector<double> means =
           reference::window_means(example.frame, example.background, example.foreground, at, side);

@@ -1,5 +1,9 @@
 // Real footage, which the repository does not hold: these tests are skipped without it.
+#include <fstream>
+#include <nlohmann/json.hpp>
+
 #include "shadowcut/training.hpp"
+#include "shadowcut/video.hpp"
 #include "tests/support/program.hpp"
 
 namespace shadowcut {
@@ -41,6 +45,21 @@ TEST_P(RealScenes, TheDefaultDetectorFindsWholeCarsWithoutTheirShadows) {
 
 TEST_P(RealScenes, TheDefaultDetectorLeavesNoGhostOfAManWhoStandsForMostOfTheClip) {
   EXPECT_GT(evaluate(scene("CaVignal"), {{.device = GetParam()}}).counts.f_measure(), 0.9);
+}
+
+TEST(RealLeaves, InTheWindGiveNoObjectsUntilAHandAppears) {
+  const std::filesystem::path clip = "/usr/share/doc/opencv-doc/examples/data/tree.avi";
+  if (!std::filesystem::exists(clip)) GTEST_SKIP() << "Debian's opencv-doc is not installed";
+  const ScratchFolder folder;
+  detect({.parts = {clip}, .outputs = {.blobs = folder / "blobs.jsonl"}});
+  constexpr int kFirstWithHand = 54;
+  std::ifstream lines(folder / "blobs.jsonl");
+  int frames = 0;
+  for (std::string line; std::getline(lines, line);) {
+    if (++frames == kFirstWithHand) continue;  // only a fingertip shows
+    EXPECT_EQ(nlohmann::json::parse(line)["objects"].empty(), frames < kFirstWithHand) << line;
+  }
+  EXPECT_EQ(frames, 68);
 }
 
 }  // namespace

@@ -150,7 +150,7 @@ void add_changed_light(Draft& draft, cv::RNG& random) {
 void add_sway(Draft& draft, cv::RNG& random) {
   const cv::Size size = draft.frame.size();
   const cv::Mat where = patches(size, 3, random);
-  const float reach_px = spread(random, 0.7F, 5);
+  const float reach_px = spread(random, 0.7F, 10);
   const float size_px = spread(random, 4, 30);
   const auto swayed = [&] {
     cv::Mat_<cv::Vec2f> map = smooth_noise(size, size_px, 2, random);
@@ -164,7 +164,7 @@ void add_sway(Draft& draft, cv::RNG& random) {
   };
   cv::add(draft.frame, swayed(), draft.frame, draft.labels == kLabelStatic);
   const cv::Mat usual = swayed();
-  learn_noise(draft, usual, spread(random, 0.1F, 1));
+  learn_noise(draft, usual, spread(random, 0.04F, 1));
   draft.background += (usual + swayed()) * 0.25;
 }
 

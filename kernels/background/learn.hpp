@@ -78,7 +78,7 @@ SHADOWCUT_KERNEL void learn_strip(Block block, const LearnJob& learn_job, int st
       const Spread apart = spread_of(difference);
       const float rate = open * larger(noise_rate, young_rate);
       const auto updated = [=](float old, float now) {
-        const float moved = old + rate * (smaller(now, 12 * (old + kUnknownVariance)) - old);
+        const float moved = old + rate * (smaller(now, 6 * (old + kUnknownVariance)) - old);
         return either(haunted >= 255, smaller(moved, kUnknownVariance), larger(moved, 0.01F));
       };
       variance = {updated(variance.light, apart.light), updated(variance.colour, apart.colour)};

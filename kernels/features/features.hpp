@@ -9,6 +9,7 @@
 #include "kernels/features/mlbp.hpp"
 #include "kernels/features/ncc.hpp"
 #include "kernels/features/neighbourhood.hpp"
+#include "kernels/features/sway.hpp"
 
 namespace shadowcut {
 
@@ -17,6 +18,7 @@ union FeatureTile {
   GaborTile gabor;
   MlbpTile mlbp;
   NeighbourhoodTile neighbourhood;
+  HaloSheet sway;
   ContextTile context;
 };
 
@@ -44,8 +46,9 @@ SHADOWCUT_KERNEL void tile_features(Block block, const Features& launch, Feature
   constexpr int kMlbp = 20;
   constexpr int kLogFeatures = 8;
   constexpr int kNeighbourhood = kPaperFeatures + kLogFeatures;
+  constexpr int kSway = kNeighbourhood + 2 * kNeighbourhoodFeatures;
   constexpr int kOwnScore = kNcc + 1 + kLogFeatures;
-  static_assert(kNeighbourhood + 2 * kNeighbourhoodFeatures == kCascadeFeatures);
+  static_assert(kSway + kSwayFeatures == kCascadeFeatures);
   static_assert(kOwnScore + 1 + 2 * kContextBoxes == kContextFeatures);
 
   const TileView view = view_of(launch.jobs, launch.tiles[index]);
@@ -81,7 +84,9 @@ SHADOWCUT_KERNEL void tile_features(Block block, const Features& launch, Feature
   });
   gabor_features(block, view, &tile->gabor, from(kGabor));
   mlbp_features(block, view, &tile->mlbp, from(kMlbp));
-  if (set == FeatureSet::cascade) neighbourhood_features(block, view, &tile->neighbourhood, from(kNeighbourhood));
+  if (set == FeatureSet::paper) return;
+  neighbourhood_features(block, view, &tile->neighbourhood, from(kNeighbourhood));
+  sway_features(block, view, &tile->sway, from(kSway));
 }
 
 }  // namespace shadowcut

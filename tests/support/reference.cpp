@@ -140,6 +140,21 @@ std::vector<double> window_means(const cv::Mat& frame, const cv::Mat& background
           mean[6]};
 }
 
+std::vector<double> sway(const cv::Mat& frame, const cv::Mat& background, cv::Point at) {
+  std::vector<double> features;
+  double least = 1e9;
+  double noise = 0;
+  for (cv::Point offset : {cv::Point(3, 0), {2, 2}, {7, 0}, {5, 5}}) {
+    for (int turn = 0; turn < 4; ++turn, offset = {-offset.y, offset.x}) {
+      least = std::min(least, cv::norm(rgb(frame, at) - rgb(background, at + offset), cv::NORM_L1));
+      noise += background.at<cv::Vec4b>(inside(background, at + offset))[3] % 16;
+    }
+    if (offset.y != 0) features.push_back(std::log(least + 8));
+  }
+  features.push_back(noise / 16);
+  return features;
+}
+
 cv::Mat size_rule(const cv::Mat& mask, double share) {
   cv::Mat result = mask.clone();
   for (const int from : {127, 255}) {

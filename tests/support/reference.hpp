@@ -13,6 +13,8 @@ std::vector<double> log_ratios(const cv::Mat& frame, const cv::Mat& background, 
 /// The log ratio's mean and deviation, the chroma shift, the moving share, and the three gradients' mean sizes.
 std::vector<double> window_means(const cv::Mat& frame, const cv::Mat& background, const cv::Mat& moving, cv::Point at,
                                  int side);
+/// The log distances to the likest background colour nearby and further off, and the mean noise code there.
+std::vector<double> sway(const cv::Mat& frame, const cv::Mat& background, cv::Point at);
 
 /// On masks of 0, 127 and 255, by flood fill.
 cv::Mat size_rule(const cv::Mat& mask, double share);
