@@ -54,7 +54,7 @@ std::optional<double> ffmpeg_writing_seconds(std::filesystem::path written) {
   const std::string copy = written.replace_filename("ffmpeg-" + written.filename().string());
   std::vector<std::string> output{copy};
   if (ending == ".mkv") output = {"-c:v", "ffv1", copy};
-  if (ending == ".mp4") output = {"-preset", "veryfast", "-crf", "20", copy};
+  if (ending == ".mp4") output = {"-preset", "superfast", "-crf", "20", "-mbtree", "1", "-rc-lookahead", "6", copy};
   const std::optional<double> both = ffmpeg_cpu_seconds(input, output);
   const std::optional<double> reading = ffmpeg_cpu_seconds(input, {"-f", "null", "-"});
   return both && reading ? std::optional(*both - *reading) : std::nullopt;

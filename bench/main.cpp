@@ -20,6 +20,12 @@ std::string processor_name() {
   return "unknown";
 }
 
+/// A scene's folder may hold images too, such as its region of interest.
+bool is_folder_of_frames(const fs::path& folder) {
+  const auto is_labels = [](const fs::directory_entry& entry) { return entry.path().stem() == "groundtruth"; };
+  return list_images(folder).size() > 1 && std::ranges::none_of(fs::directory_iterator(folder), is_labels);
+}
+
 class Bench {
  public:
   Bench() {
@@ -78,7 +84,7 @@ class Bench {
     if (inputs_.empty()) time_video(fs::exists(kUsualClip) ? kUsualClip : "", false);
     std::vector<Scene> scenes;
     for (const std::string& input : inputs_) {
-      if (!fs::is_directory(input) || list_images(input).size() > 1) {
+      if (!fs::is_directory(input) || is_folder_of_frames(input)) {
         time_video(input, true);
       } else {
         std::ranges::move(find_scenes(input), std::back_inserter(scenes));

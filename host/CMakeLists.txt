@@ -76,7 +76,7 @@ target_link_libraries(shadowcut_training_parts PUBLIC shadowcut_parts shadowcut_
 shadowcut_public_library(shadowcut_training training shadowcut_training_parts)
 target_link_libraries(shadowcut_training PUBLIC shadowcut_video)
 
-add_executable(shadowcut_cli cli/main.cpp cli/detect_command.cpp cli/doctor_command.cpp cli/interrupts.cpp
-  cli/progress.cpp cli/scene_commands.cpp)
+add_executable(shadowcut_cli cli/main.cpp cli/demo_command.cpp cli/detect_command.cpp cli/doctor_command.cpp
+  cli/interrupts.cpp cli/progress.cpp cli/scene_commands.cpp)
 target_link_libraries(shadowcut_cli PRIVATE shadowcut_training shadowcut_parts shadowcut_demo CLI11::CLI11 PkgConfig::BLAS)
 set_target_properties(shadowcut_cli PROPERTIES OUTPUT_NAME shadowcut)

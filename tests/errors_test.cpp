@@ -1,4 +1,8 @@
 // Each mistake gives one clear line, and leaves nothing behind.
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "shadowcut/training.hpp"
 #include "tests/support/camera_files.hpp"
 
 namespace shadowcut {
@@ -29,6 +33,37 @@ TEST_F(Errors, AFileThatIsNoVideo) {
   expect_refusal("other/sound.mp4", 1, "other/sound.mp4 holds no video");
   expect_refusal("bare", 1, "bare holds no images");
   expect_refusal("-", 1, "standard input is not a video");
+}
+
+// Were it taken for damage, the outputs would pass for complete, and --skip-done would never try again.
+TEST_F(Errors, AnInputThatFailsPartOfTheWayThrough) {
+  const std::string frames = run("ffmpeg -v error -i clean.mkv -s 16x16 -pix_fmt yuv420p -f yuv4mpegpipe -");
+  std::array<int, 2> ends{};
+  ASSERT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()), 0);
+  ASSERT_EQ(write(ends[0], frames.data(), frames.size()), frames.size());
+  // Closing an end that has something left to read resets the other.
+  ASSERT_EQ(write(ends[1], "?", 1), 1);
+  close(ends[0]);
+  expect_refusal("- <&" + std::to_string(ends[1]), 1, "cannot read standard input: Connection reset");
+  close(ends[1]);
+}
+
+TEST_F(Errors, AFrameThatCannotBeWrittenOrCounted) {
+  const cv::Mat grey = cv::Mat::zeros(8, 8, CV_8U);
+  const ImageView short_rows = ImageView::of(grey.data, 8, 8, 7, PixelFormat::grey);
+  VideoWriter writer(folder / "o.mkv", 25);
+  EXPECT_THAT([&] { writer.write(short_rows); }, throws_with<ArgumentError>("pitch of 7"));
+  EXPECT_THAT([&] { writer.finish(); }, throws_with<ArgumentError>("at least one frame"));
+  EXPECT_THAT([&] { Counts().add(short_rows, short_rows); }, throws_with<ArgumentError>("pitch of 7"));
+}
+
+TEST_F(Errors, FlagsThatWouldHaveNoEffect) {
+  run("mkdir scene; cp clean.mkv scene/input.mkv; shadowcut detect clean.mkv --masks scene/groundtruth.mkv");
+  expect_failure("shadowcut train scene --rate 0.1 --out own.model", 2, "takes no learning rate");
+  expect_failure("shadowcut train scene --method fcn --patch 20 --out own.model", 2, "has no patches");
+  expect_failure("shadowcut evaluate scene --masks scene/groundtruth.mkv --protocol given", 2, "leave out --protocol");
+  expect_failure("shadowcut reproduce scene --live", 2, "--live");
+  expect_refusal("clean.mkv --overwrite --skip-done", 2, "excludes");
 }
 
 TEST_F(Errors, ADamagedModel) {

@@ -92,7 +92,7 @@ class Program {
     app->add_option("--frames", frames_, "Only these frames, counted from 1")->type_name("FIRST:LAST");
     app->add_flag("--join", plan_.join, "The inputs are consecutive parts of one recording");
     app->add_flag("--overwrite", plan_.overwrite, "Replace outputs that exist");
-    app->add_flag("--skip-done", plan_.skip_done, "Leave outputs that are complete");
+    app->add_flag("--skip-done", plan_.skip_done, "Leave outputs that are complete")->excludes("--overwrite");
     app->add_flag("--quiet", quiet_, "Show no progress");
     detector_.add_to(*app);
     app->footer(
@@ -181,6 +181,7 @@ class Program {
         ->type_name("NAME,NAME");
     app->add_option("--seed", reproduction_.seed, "Makes the run repeatable [1]")->type_name("S");
     detector_.add_to(*app);
+    app->remove_option(app->get_option("--live"));
     app->footer("Example:\n  shadowcut reproduce scenes/ --out papers.html");
   }
 

@@ -5,9 +5,8 @@
 #include "host/cli/commands.hpp"
 #include "host/cli/interrupts.hpp"
 #include "host/cli/side_by_side.hpp"
-#include "host/demo/demo_scene.hpp"
 #include "host/files/part_file.hpp"
-#include "host/opencv/mats.hpp"
+#include "host/files/path_pattern.hpp"
 
 namespace shadowcut {
 namespace {
@@ -20,12 +19,6 @@ std::vector<Scene> scenes_in(const std::vector<fs::path>& folders) {
     for (Scene& scene : find_scenes(folder)) all.push_back(std::move(scene));
   }
   return all;
-}
-
-std::string replaced(std::string text, std::string_view field, const std::string& value) {
-  for (std::size_t at = text.find(field); at != std::string::npos; at = text.find(field, at + value.size()))
-    text.replace(at, field.size(), value);
-  return text;
 }
 
 bool is_model(const fs::path& file) {
@@ -62,7 +55,8 @@ int run_train(const std::vector<fs::path>& scenes, TrainOptions options, const f
   if (!overwrite && fs::is_regular_file(out) && fs::file_size(out) > 0 && !is_model(out))
     throw FileError(out.string() + " exists and is not a model; --overwrite replaces it");
   const std::vector<Scene> found = scenes_in(scenes);
-  { const PartFile writable(out); }  // better refused now than after the training
+  // Better refused now than after the training. A pipe's reader would take this for the end.
+  if (!PartFile::is_stream(out)) PartFile{out};
   std::ostream& log = out == "-" ? std::cerr : std::cout;
   options.log = [&](const std::string& line) { log << line << '\n' << std::flush; };
   // A network has its best weights so far to save. An ELM has nothing until the end, and may just be ended.
@@ -80,6 +74,8 @@ int run_evaluate(const std::vector<fs::path>& scenes, const EvaluateOptions& opt
   if (found.size() > 1 && !options.masks.empty() && options.masks.string().find("{}") == std::string::npos) {
     throw ArgumentError("with several scenes, --masks needs {} for the scene's name");
   }
+  if (!options.masks.empty() && options.protocol == Protocol::given)
+    throw ArgumentError("--masks are scored as they are; leave out --protocol");
   if (!json.empty() &&
       fs::weakly_canonical(fs::absolute(json)) == fs::weakly_canonical(fs::absolute(report.empty() ? "." : report)))
     throw ArgumentError("--json and --report name the same file");
@@ -90,7 +86,7 @@ int run_evaluate(const std::vector<fs::path>& scenes, const EvaluateOptions& opt
     EvaluateOptions own = options;
     own.detector.threads = threads;
     own.details = !report.empty();
-    own.masks = replaced(replaced(options.masks, "{dir}", found[i].category), "{}", found[i].name);
+    own.masks = filled_in(options.masks.string(), found[i].name, found[i].category.empty() ? "." : found[i].category);
     scores[i] = evaluate(found[i], own);
   });
   (json == "-" || report == "-" ? std::cerr : std::cout) << score_table(scores);
@@ -114,27 +110,6 @@ int run_reproduce(const std::vector<fs::path>& scenes, ReproduceOptions options,
   const Reproduction reproduction = reproduce(found, options);
   (out == "-" ? std::cerr : std::cout) << reproduction.text;
   page.write([&] { return reproduction.html; });
-  return 0;
-}
-
-int run_demo(const fs::path& folder) {
-  constexpr int kFrames = 250;
-  constexpr double kFps = 25;
-  const std::array files{folder / "input.mp4", folder / "groundtruth.mkv"};
-  for (const fs::path& file : files) {
-    if (fs::exists(file)) throw FileError(file.string() + " exists; name another folder");
-  }
-  const DemoScene scene({640, 360});
-  VideoWriter input(files[0], kFps);
-  VideoWriter labels(files[1], kFps);
-  for (int i = 0; i < kFrames; ++i) {
-    const DemoScene::Shot shot = scene.shot(i);
-    input.write(view_of(shot.frame, PixelFormat::bgr));
-    labels.write(view_of(shot.labels, PixelFormat::grey));
-  }
-  input.finish();
-  labels.finish();
-  std::cout << fmt::format("wrote {} and {}\n", files[0].string(), files[1].string());
   return 0;
 }
 

@@ -6,7 +6,7 @@ namespace shadowcut {
 namespace {
 
 /// Fewer for frames so large that they would take more than about 400 MB.
-std::size_t most_samples(Grid grid) { return std::clamp(100'000'000 / grid.pixels(), 8, 48); }
+std::size_t most_samples(Grid grid) { return std::clamp(100'000'000 / grid.pixels(), 8, kMaxSeedFrames); }
 
 /// Moves the background to the middle of the shake, so that the search reaches equally far each way.
 void centre_shifts(std::vector<Task>& tasks) {

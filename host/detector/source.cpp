@@ -71,15 +71,13 @@ Source source_of(const ImageView& image) {
   return source;
 }
 
-void check_image(const ImageView& image, std::string_view what, const Device& device) {
+void check_image(const ImageView& image, std::string_view what) {
   if (image.width <= 0 || image.height <= 0)
     throw ArgumentError(fmt::format("{} is empty: its size is {}x{}", what, image.width, image.height));
   if (std::max(image.width, image.height) > kMaxSidePx || std::int64_t{image.width} * image.height > kMaxPixels) {
     throw ArgumentError(fmt::format("{} is {}x{}, past the limit of {} pixels a side and {} in all", what, image.width,
                                     image.height, kMaxSidePx, kMaxPixels));
   }
-  if (image.memory == Memory::device && device.shares_memory())
-    throw ArgumentError(fmt::format("{} is in GPU memory, but the detector runs on the CPU", what));
   const Source source = source_of(image);
   for (int p = 0; p < source.plane_count; ++p) {
     const Source::Plane& plane = source.planes[p];
@@ -93,6 +91,12 @@ void check_image(const ImageView& image, std::string_view what, const Device& de
           fmt::format("plane {} of {} holds 16-bit samples, so its address and pitch must be even", p, what));
     }
   }
+}
+
+void check_image(const ImageView& image, std::string_view what, const Device& device) {
+  check_image(image, what);
+  if (image.memory == Memory::device && device.shares_memory())
+    throw ArgumentError(fmt::format("{} is in GPU memory, but the detector runs on the CPU", what));
 }
 
 void check_stencil(const ImageView& image, std::string_view what, const Device& device) {

@@ -7,7 +7,8 @@
 
 namespace shadowcut {
 
-/// Throws ArgumentError, naming the image as `what`, unless the device can read it.
+/// Throw ArgumentError, naming the image as `what`, unless it is well formed and any device given can read it.
+void check_image(const ImageView& image, std::string_view what);
 void check_image(const ImageView& image, std::string_view what, const Device& device);
 /// Also requires one byte a pixel.
 void check_stencil(const ImageView& image, std::string_view what, const Device& device);

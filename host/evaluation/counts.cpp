@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "host/detector/source.hpp"
 #include "host/opencv/mats.hpp"
 #include "host/regions/runs.hpp"
 #include "shadowcut/training.hpp"
@@ -58,6 +59,7 @@ void count_boxes(const cv::Mat& mask, const cv::Mat& labels, Counts& counts) {
 
 void Counts::add(const ImageView& mask, const ImageView& labels) {
   for (const ImageView* image : {&mask, &labels}) {
+    check_image(*image, image == &mask ? "the mask" : "the label image");
     if (image->format != PixelFormat::grey || image->memory != Memory::host || image->width != mask.width ||
         image->height != mask.height) {
       throw ArgumentError("a mask and its labels must be grey images of one size, on the host");

@@ -1,5 +1,9 @@
 #include "host/evaluation/device_check.hpp"
 
+#include <cblas.h>
+#include <fmt/core.h>
+#include <tbb/version.h>
+
 #include <opencv2/imgproc.hpp>
 
 #include "host/demo/demo_scene.hpp"
@@ -108,6 +112,11 @@ std::vector<StageCheck> compare_with_cpu(std::unique_ptr<Device> device) {
 
 std::vector<StageCheck> check_device(const std::string& device) {
   return compare_with_cpu(open_device(device, std::make_shared<Workers>(0)));
+}
+
+std::vector<std::string> describe_libraries() {
+  return {fmt::format("OpenCV {}", cv::getVersionString()), fmt::format("oneTBB {}", TBB_runtime_version()),
+          openblas_get_config()};
 }
 
 }  // namespace shadowcut

@@ -1,7 +1,5 @@
 #include "host/evaluation/tables.hpp"
 
-#include <fmt/core.h>
-
 #include <map>
 #include <nlohmann/json.hpp>
 

@@ -74,6 +74,8 @@ void PartFile::commit(bool durable) {
   flush();
   if (part_.empty()) return;
   if (durable && fsync(fileno(file_.get())) != 0) fail();
+  // The copy holds the lock until the file has its name.
+  const decltype(file_) lock(fdopen(dup(fileno(file_.get())), "wb"), std::fclose);
   if (std::fclose(file_.release()) != 0 || std::rename(part_.c_str(), target_.c_str()) != 0) fail();
   part_.clear();
 }

@@ -59,40 +59,4 @@ std::vector<Example> hold_out(std::vector<Example>& examples) {
   return held;
 }
 
-std::vector<std::vector<Example>> scene_examples(const std::vector<Scene>& scenes, const TrainOptions& options) {
-  constexpr std::size_t kMostBytes = std::size_t{800} << 20;
-  std::vector<std::vector<Example>> all;
-  for (const Scene& scene : scenes) {
-    std::string note;
-    all.push_back(examples_of(scene, {options.detector, options.protocol, options.frames, options.live},
-                              kMostBytes / scenes.size(), &note));
-    report(options, note);
-  }
-  return all;
-}
-
-void check_classes(const std::vector<std::vector<Example>>& examples, const std::vector<Scene>& scenes,
-                   bool needs_shadows) {
-  const auto require = [&](std::uint8_t label, const char* name) {
-    for (const std::vector<Example>& scene : examples) {
-      if (std::ranges::any_of(scene,
-                              [&](const Example& example) { return cv::countNonZero(example.labels == label) > 0; }))
-        return;
-    }
-    throw FileError(fmt::format("the labels in {}{} mark no {}; training needs two classes",
-                                scenes.front().labels.string(), scenes.size() > 1 ? " and the others" : "", name));
-  };
-  require(kLabelObject, "moving object");
-  if (needs_shadows) require(kLabelShadow, "shadow");
-}
-
-cv::Mat with_motion(Pipeline& pipeline, const Example& example) {
-  Loans loans(pipeline.device(), pipeline.pool());
-  Task task = task_for(example, loans);
-  const FrameJob& job = pipeline.motion().find_motion({&task, 1}).host_jobs[0];
-  cv::Mat frame(example.frame.size(), CV_8UC4);
-  pipeline.device().copy(frame.data, frame.step, job.frame, job.grid.pitch() * sizeof(Pixel), frame.step, frame.rows);
-  return frame;
-}
-
 }  // namespace shadowcut

@@ -25,14 +25,4 @@ void draw_weights(std::vector<LayerWeights>& layers, double gain, cv::RNG random
 /// Moves two short stretches out of a scene's examples, and returns them. Of very few, it returns a copy.
 std::vector<Example> hold_out(std::vector<Example>& examples);
 
-/// The examples of each scene, under the options' protocol.
-std::vector<std::vector<Example>> scene_examples(const std::vector<Scene>& scenes, const TrainOptions& options);
-
-/// Throws FileError unless the labels mark objects, and if asked shadows too.
-void check_classes(const std::vector<std::vector<Example>>& examples, const std::vector<Scene>& scenes,
-                   bool needs_shadows);
-
-/// The example's frame, with the motion flags that the detector gives it.
-cv::Mat with_motion(Pipeline& pipeline, const Example& example);
-
 }  // namespace shadowcut

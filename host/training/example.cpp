@@ -1,10 +1,13 @@
 #include "host/training/example.hpp"
 
+#include <fmt/core.h>
+
 #include <opencv2/imgproc.hpp>
 
 #include "host/detector/source.hpp"
 #include "host/evaluation/walk.hpp"
 #include "host/opencv/mats.hpp"
+#include "host/training/trainer.hpp"
 
 namespace shadowcut {
 
@@ -40,6 +43,42 @@ Task task_for(const Example& example, Loans& loans) {
   task.given_noise = true;
   if (!example.foreground.empty()) task.foreground = loans.stencil(view_of(example.foreground, PixelFormat::grey));
   return task;
+}
+
+std::vector<std::vector<Example>> scene_examples(const std::vector<Scene>& scenes, const TrainOptions& options,
+                                                 std::size_t most_bytes) {
+  std::vector<std::vector<Example>> all;
+  for (const Scene& scene : scenes) {
+    std::string note;
+    all.push_back(examples_of(scene, {options.detector, options.protocol, options.frames, options.live},
+                              most_bytes / scenes.size(), &note));
+    report(options, note);
+  }
+  return all;
+}
+
+void check_classes(const std::vector<std::vector<Example>>& examples, const std::vector<Scene>& scenes,
+                   bool needs_shadows) {
+  const auto require = [&](std::uint8_t label, const char* name) {
+    for (const std::vector<Example>& scene : examples) {
+      if (std::ranges::any_of(scene,
+                              [&](const Example& example) { return cv::countNonZero(example.labels == label) > 0; }))
+        return;
+    }
+    throw FileError(fmt::format("the labels in {}{} mark no {}; training needs two classes",
+                                scenes.front().labels.string(), scenes.size() > 1 ? " and the others" : "", name));
+  };
+  require(kLabelObject, "moving object");
+  if (needs_shadows) require(kLabelShadow, "shadow");
+}
+
+cv::Mat with_motion(Pipeline& pipeline, const Example& example) {
+  Loans loans(pipeline.device(), pipeline.pool());
+  Task task = task_for(example, loans);
+  const FrameJob& job = pipeline.motion().find_motion({&task, 1}).host_jobs[0];
+  cv::Mat frame(example.frame.size(), CV_8UC4);
+  pipeline.device().copy(frame.data, frame.step, job.frame, job.grid.pitch() * sizeof(Pixel), frame.step, frame.rows);
+  return frame;
 }
 
 }  // namespace shadowcut

@@ -36,6 +36,18 @@ std::vector<Example> examples_of(const Scene& scene, const EvaluateOptions& opti
                                  std::string* note = nullptr);
 
 class Loans;
+class Pipeline;
 Task task_for(const Example& example, Loans& loans);
+
+/// The examples of each scene, under the options' protocol, of about `most_bytes` in all.
+std::vector<std::vector<Example>> scene_examples(const std::vector<Scene>& scenes, const TrainOptions& options,
+                                                 std::size_t most_bytes = std::size_t{800} << 20);
+
+/// Throws FileError unless the labels mark objects, and if asked shadows too.
+void check_classes(const std::vector<std::vector<Example>>& examples, const std::vector<Scene>& scenes,
+                   bool needs_shadows);
+
+/// The example's frame, with the motion flags that the detector gives it.
+cv::Mat with_motion(Pipeline& pipeline, const Example& example);
 
 }  // namespace shadowcut

@@ -44,7 +44,7 @@ Example busy_part(const Example& example, cv::RNG random) {
   for (int tries = 0; tries < 200; ++tries) {
     at.x = random.uniform(0, example.frame.cols);
     at.y = random.uniform(0, example.frame.rows);
-    if (is_moving(example.frame.at<int>(at)) && example.labels.at<std::uint8_t>(at) != kLabelOutside) break;
+    if (is_moving(*example.frame.ptr<Pixel>(at.y, at.x)) && example.labels.at<std::uint8_t>(at) != kLabelOutside) break;
   }
   const cv::Rect part(std::clamp(at.x - kCropSide / 2, 0, example.frame.cols - kCropSide),
                       std::clamp(at.y - kCropSide / 2, 0, example.frame.rows - kCropSide), kCropSide, kCropSide);

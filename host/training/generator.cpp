@@ -139,7 +139,7 @@ Generator::Generator(std::vector<std::vector<Example>> scenes, const std::filesy
                          [](const Example& example) { return cv::countNonZero(example.labels == kLabelShadow) >= 50; });
     if (!shadowed.empty()) shadowed_.push_back(std::move(shadowed));
   }
-  if (cutouts_.empty()) throw ArgumentError("the scenes' labels hold no whole object of 150 pixels or more");
+  if (cutouts_.empty()) throw FileError("the scenes' labels hold no whole object of 150 pixels or more");
   if (!shadow_pairs.empty()) pairs_ = read_pairs(shadow_pairs);
 }
 
@@ -192,7 +192,7 @@ Example Generator::vehicles(cv::RNG& random) const {
     const float height = spread(random, 16, 80);
     const cv::Size size(cvRound(height * spread(random, 0.8F, 2)), cvRound(height));
     const cv::Size paint = vehicle.colours.size();
-    cv::resize(vehicle.colours({paint.width / 5, paint.height / 8, paint.width * 3 / 5, paint.height * 3 / 4}),
+    cv::resize(vehicle.colours({paint.width / 5, paint.height / 8, paint.width * 3 / 5, paint.height * 3 / 4}).clone(),
                vehicle.colours, size);
     // The sides lean in towards the roof, and the body darkens towards the road.
     const float lean = random.uniform(0.0F, 0.3F);
@@ -223,7 +223,7 @@ Example Generator::make(cv::RNG random) const {
   const bool given = chance(random, 0.12);
   if (!given) trim_rims(draft.labels);
   if (!stays_real) {
-    if (chance(random, 0.2)) add_sway(draft, random);
+    if (chance(random, 0.3)) add_sway(draft, random);
     for (int objects = random.uniform(1, 4); objects > 0; --objects) add_object(draft, object(random), random);
   }
   if (chance(random, 0.12)) add_changed_light(draft, random);

@@ -26,7 +26,7 @@ Example varied_crop(const Example& example, cv::RNG random);
 /// Multiplies a few real scenes into any number of examples.
 class Generator {
  public:
-  /// Throws ArgumentError if the scenes hold no whole object.
+  /// Throws FileError if the scenes hold no whole object.
   Generator(std::vector<std::vector<Example>> scenes, const std::filesystem::path& shadow_pairs);
 
   [[nodiscard]] Example make(cv::RNG random) const;

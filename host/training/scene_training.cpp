@@ -211,13 +211,7 @@ SceneTraining train_on_examples(const Trainer& trainer, Recipe recipe, const std
 ModelData train_on_scenes(const Trainer& trainer, const std::vector<Scene>& scenes, TrainOptions& options,
                           std::vector<double>& ridges) {
   const Recipe recipe = recipe_for(options, scenes.size());
-  std::vector<std::vector<Example>> examples;
-  for (const Scene& scene : scenes) {
-    std::string note;
-    examples.push_back(examples_of(scene, {options.detector, options.protocol, options.frames, options.live},
-                                   kSceneExampleBytes / scenes.size(), &note));
-    report(options, note);
-  }
+  const auto examples = scene_examples(scenes, options, kSceneExampleBytes);
   SceneTraining training = train_on_examples(
       trainer, recipe, examples, scenes.front().labels.string() + (scenes.size() > 1 ? " and the others" : ""));
   options = training.recipe.options;

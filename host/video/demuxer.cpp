@@ -59,9 +59,8 @@ Demuxer::Demuxer(const std::filesystem::path& path, const std::atomic<bool>* sto
   const int opened = avformat_open_input(&format, "", nullptr, nullptr);  // frees the context if it fails
   format_.reset(format);
   if (opened < 0) {
-    const bool unreadable = io_->error < 0 && io_->error != AVERROR_EOF;
-    throw FileError(unreadable ? fmt::format("cannot read {}: {}", name_, error_text(io_->error))
-                               : name_ + " is not a video or an image in a supported format, or its header is damaged");
+    check_readable();
+    throw FileError(name_ + " is not a video or an image in a supported format, or its header is damaged");
   }
   if (!holds_images()) {
     const DemuxerWatch watch(format, error_positions_);
@@ -69,6 +68,11 @@ Demuxer::Demuxer(const std::filesystem::path& path, const std::atomic<bool>* sto
   }
   choose_stream();
   stamps_packets_ = !is("avi") && timing();
+}
+
+/// A failing disk or network is no damage to the file: another run may read all of it.
+void Demuxer::check_readable() const {
+  if (io_->error != AVERROR_EOF) check(io_->error, "cannot read " + name_);
 }
 
 /// The largest moving picture: not a cover, nor a camera's preview stream.
@@ -97,6 +101,7 @@ int Demuxer::next_packet(AVPacket& packet) {
     // An empty packet stands for a frame that was never recorded, and a decoder would take it for the end.
     if (status >= 0 && packet.stream_index == stream_->index && packet.size > 0) return status;
     if (status >= 0) continue;
+    check_readable();
     if (status != AVERROR_EOF) error_positions_.push_back(from);
     // A demuxer gives up on a long stretch of rubbish, but goes on if it is asked again.
     if (status == AVERROR_EOF || avio_tell(io_.get()) <= from) return status;

@@ -34,6 +34,7 @@ class Demuxer {
   static int read_bytes(void* self, std::uint8_t* to, int size);
   static std::int64_t seek_to(void* self, std::int64_t offset, int whence);
   [[nodiscard]] bool is(std::string_view container) const { return container == format_->iformat->name; }
+  void check_readable() const;
   void choose_stream();
   int next_packet(AVPacket& packet);
   [[nodiscard]] bool is_cut_short() const;

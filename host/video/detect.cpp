@@ -8,6 +8,7 @@
 
 #include "host/files/part_file.hpp"
 #include "host/video/stages.hpp"
+#include "kernels/launches.hpp"
 
 namespace shadowcut {
 namespace {
@@ -16,11 +17,10 @@ namespace fs = std::filesystem;
 
 constexpr double kLookAheadSeconds = 120;
 
-/// Of the frames that it is offered, counted from 0, `Detector::seed` takes at most these: it keeps up to 48, and
-/// doubles its stride whenever they are reached.
+/// Of the frames that it is offered, counted from 0, `Detector::seed` takes at most these: it doubles its stride
+/// whenever it holds the most that it keeps.
 bool may_be_seed(std::int64_t index) {
-  constexpr std::uint64_t kMostSeeds = 48;
-  return index >= 0 && index % std::bit_ceil(index / kMostSeeds + 1) == 0;
+  return index >= 0 && index % std::bit_ceil<std::uint64_t>(index / kMaxSeedFrames + 1) == 0;
 }
 
 class Run {
@@ -171,8 +171,12 @@ class Run {
       if (const std::exception_ptr error = product.close(); !failure) failure = error;
     }
     for (ProductThread& product : products_) {
-      summary_.files.push_back(failure || summary_.stopped ? product.output().keep_partial()
-                                                           : product.output().finish());
+      try {
+        if (!failure && !summary_.stopped) summary_.files.push_back(product.output().finish());
+      } catch (const FileError&) {
+        failure = std::current_exception();  // a network file system reports a full disk only now
+      }
+      if (failure || summary_.stopped) summary_.files.push_back(product.output().keep_partial());
     }
     if (failure) std::rethrow_exception(failure);
   }

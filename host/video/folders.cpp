@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array kImageEndings{".png",  ".jpg", ".jpeg", ".bmp", ".tif", ".tiff",
-                                   ".webp", ".pbm", ".pgm",  ".ppm", ".pam"};
+                                   ".webp", ".pbm", ".pgm",  ".ppm", ".pam", ".pnm"};
 constexpr std::array kVideoEndings{".mp4",  ".m4v",  ".mov",  ".3gp",  ".mkv",  ".webm",  ".avi",  ".ts",
                                    ".mts",  ".m2ts", ".mpg",  ".mpeg", ".vob",  ".m2v",   ".flv",  ".asf",
                                    ".wmv",  ".ogv",  ".nut",  ".mxf",  ".dav",  ".dv",    ".ivf",  ".obu",

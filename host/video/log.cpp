@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <mutex>
 
+#include "host/video/nvdec.hpp"
+
 namespace shadowcut {
 namespace {
 
@@ -22,7 +24,7 @@ thread_local std::deque<std::int64_t>* error_positions = nullptr;
 
 /// Its address tells a watched decoder, and its threads' copies, from those of other code in the process.
 AVPixelFormat format_for_watched(AVCodecContext* decoder, const AVPixelFormat* formats) {
-  return avcodec_default_get_format(decoder, formats);
+  return choose_pixel_format(*decoder, formats);
 }
 
 void on_log(void* context, int level, const char* format, va_list /*arguments*/) {

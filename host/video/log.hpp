@@ -21,6 +21,7 @@ class DemuxerWatch {
 };
 
 /// Has a decoder that is not yet open set `complained`, from any of its threads, when it meets broken picture data.
+/// This takes its `get_format`, and passes the call on to `choose_pixel_format`.
 void watch_decoder(AVCodecContext& decoder, std::atomic<bool>& complained);
 
 }  // namespace shadowcut

@@ -12,6 +12,8 @@ extern "C" {
 
 #include <algorithm>
 
+#include "host/video/picture.hpp"
+
 namespace shadowcut {
 namespace {
 
@@ -21,12 +23,12 @@ bool nvdec_keeps_pixels(const AVCodecContext& codec, AVPixelFormat format) {
          (format == AV_PIX_FMT_YUV420P || format == AV_PIX_FMT_YUVJ420P || format == AV_PIX_FMT_YUV420P10);
 }
 
-/// Asked again whenever a stream changes its size or format.
-AVPixelFormat choose_pixel_format(AVCodecContext* codec, const AVPixelFormat* offered) {
-  return nvdec_keeps_pixels(*codec, codec->sw_pix_fmt) ? avcodec_default_get_format(codec, offered) : codec->sw_pix_fmt;
-}
-
 }  // namespace
+
+AVPixelFormat choose_pixel_format(AVCodecContext& codec, const AVPixelFormat* offered) {
+  if (codec.hw_device_ctx != nullptr && !nvdec_keeps_pixels(codec, codec.sw_pix_fmt)) return codec.sw_pix_fmt;
+  return avcodec_default_get_format(&codec, offered);
+}
 
 void Nvdec::attach(AVCodecContext& codec, const DeviceInfo& device) {
   // The older codecs' standards leave room for NVDEC's pixels to differ from software's.
@@ -42,11 +44,16 @@ void Nvdec::attach(AVCodecContext& codec, const DeviceInfo& device) {
   cuda->stream = static_cast<CUstream>(device.cuda_stream);
   if (av_hwdevice_ctx_init(device_.get()) < 0) return;
   codec.hw_device_ctx = own(av_buffer_ref(device_.get())).release();
-  codec.get_format = choose_pixel_format;
   codec.thread_count = std::min(codec.thread_count, 4);  // each thread takes one of NVDEC's 32 surfaces
 }
 
 Av<AVFrame> Nvdec::detach(const AVFrame& frame) {
+  // FFmpeg crops a device frame only at the right and the bottom.
+  if (frame.crop_left != 0 || frame.crop_top != 0) {
+    Av<AVFrame> cropped = on_host(frame);
+    check(av_frame_apply_cropping(cropped.get(), AV_FRAME_CROP_UNALIGNED), "cannot crop a frame");
+    return cropped;
+  }
   const auto pool_of = [](const AVBufferRef& reference) {
     return reinterpret_cast<AVHWFramesContext*>(reference.data);
   };

@@ -87,7 +87,7 @@ std::optional<ImageView> view_of(const AVFrame& frame) {
 
 Av<AVFrame> frame_of(const ImageView& image) {
   const auto* known = std::ranges::find(kFormats, image.format, &FormatPair::second);
-  if (known == kFormats.end() || image.memory != Memory::host || image.planes[0] == nullptr)
+  if (known == kFormats.end() || image.memory != Memory::host)
     throw ArgumentError("only an image on the host can be written");
   Av<AVFrame> frame = own(av_frame_alloc());
   frame->format = known->first;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "host/files/part_file.hpp"
+#include "host/files/path_pattern.hpp"
 #include "host/video/folders.hpp"
 #include "host/video/products.hpp"
 
@@ -29,19 +30,11 @@ bool is_folder(const fs::path& path) {
   return fs::is_directory(path, ignored);
 }
 
-std::string filled_in(std::string_view pattern, const fs::path& input) {
+std::string path_for(std::string_view pattern, const fs::path& input) {
   fs::path whole = fs::absolute(input).lexically_normal();
   if (!whole.has_filename()) whole = whole.parent_path();
   const fs::path stem = is_folder(input) ? whole.filename() : whole.stem();
-  const std::array<std::pair<std::string_view, std::string>, 2> fields{
-      {{"{}", input == "-" ? "stdin" : stem}, {"{dir}", whole.parent_path().filename()}}};
-  std::string path;
-  while (!pattern.empty()) {
-    const auto* field = std::ranges::find_if(fields, [&](const auto& f) { return pattern.starts_with(f.first); });
-    path += field == fields.end() ? pattern.substr(0, 1) : field->second;
-    pattern.remove_prefix(field == fields.end() ? 1 : field->first.size());
-  }
-  return path;
+  return filled_in(pattern, input == "-" ? "stdin" : stem.string(), whole.parent_path().filename().string());
 }
 
 DetectJob job_for(DetectJob job, std::vector<fs::path> parts, const fs::path& name) {
@@ -51,8 +44,8 @@ DetectJob job_for(DetectJob job, std::vector<fs::path> parts, const fs::path& na
     outputs.overlay = "{}.overlay.mp4";
     if (outputs.overlay_height == 0) outputs.overlay_height = kDefaultOverlayLines;
   }
-  for (std::string* path : paths) *path = filled_in(*path, name);
-  for (fs::path* path : {&job.background, &job.foreground, &job.roi}) *path = filled_in(path->string(), name);
+  for (std::string* path : paths) *path = path_for(*path, name);
+  for (fs::path* path : {&job.background, &job.foreground, &job.roi}) *path = path_for(path->string(), name);
   job.parts = std::move(parts);
   return job;
 }

@@ -4,6 +4,8 @@
 
 #include <opencv2/core.hpp>
 
+#include "host/detector/source.hpp"
+
 namespace shadowcut {
 
 using Kind = Destination::Kind;
@@ -61,12 +63,14 @@ VideoWriter& VideoWriter::operator=(VideoWriter&& other) noexcept = default;
 VideoWriter::~VideoWriter() = default;
 
 void VideoWriter::write(const ImageView& image) {
+  check_image(image, "the frame");
   impl_->writer.write(*frame_of(image),
                       {impl_->count + 1, static_cast<double>(impl_->count) / impl_->fps, Timing::at_rate(impl_->fps)});
   ++impl_->count;
 }
 
 void VideoWriter::finish() {
+  if (impl_->count == 0) throw ArgumentError("a video needs at least one frame");
   impl_->writer.sink().flush();
   impl_->writer.sink().finish();
 }

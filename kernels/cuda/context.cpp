@@ -23,6 +23,8 @@ void* Current::context() {
 }
 
 Context::Context(int ordinal, cudaStream_t stream) : ordinal_(ordinal), stream_(stream) {
+  if (stream == cudaStreamPerThread)
+    throw DeviceError("cudaStreamPerThread is another stream on each thread; pass one that you created");
   const Current current(ordinal);
   cudaStream_t own = nullptr;
   check(cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking), "creating a stream");
