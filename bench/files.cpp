@@ -1,14 +1,10 @@
-#include <spawn.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <ctime>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/video/background_segm.hpp>
 #include <opencv2/videoio.hpp>
 
 #include "bench/parts.hpp"
+#include "bench/spawn.hpp"
 #include "host/files/scratch_folder.hpp"
 #include "host/opencv/mats.hpp"
 
@@ -35,16 +31,7 @@ void run_opencv(const std::filesystem::path& video) {
 std::optional<double> ffmpeg_cpu_seconds(const std::string& input, const std::vector<std::string>& output) {
   std::vector<std::string> words{"ffmpeg", "-nostdin", "-y", "-v", "error", "-i", input, "-vsync", "passthrough"};
   words.insert(words.end(), output.begin(), output.end());
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-  pid_t child = 0;
-  int status = 0;
-  rusage usage{};
-  if (posix_spawnp(&child, "ffmpeg", nullptr, nullptr, arguments.data(), environ) != 0 ||
-      wait4(child, &status, 0, &usage) != child || status != 0)
-    return std::nullopt;
-  return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-         1e-6 * static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+  return run_for_cpu_seconds(words);
 }
 
 /// What ffmpeg takes to write an output's frames again in the same format, less what it takes to read them.

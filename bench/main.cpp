@@ -33,10 +33,10 @@ class Bench {
                     "Videos to time on, or folders of labelled scenes to score [vtest.avi, or a rendered scene]")
         ->type_name("");
     app_.add_option("--only", parts_,
-                    "The parts to run: frames, stages, formats, files, gpu, gpu-jobs [the first four]")
+                    "The parts to run: frames, stages, formats, files, limits, gpu, gpu-jobs [the first five]")
         ->delimiter(',')
         ->allow_extra_args(false)
-        ->check(CLI::IsMember({"frames", "stages", "formats", "files", "gpu", "gpu-jobs"}).description(""))
+        ->check(CLI::IsMember({"frames", "stages", "formats", "files", "limits", "gpu", "gpu-jobs"}).description(""))
         ->type_name("PART,...");
     app_.add_option("--lines", lines_, "The heights of the 16:9 sizes to time [480,1080,2160]")
         ->delimiter(',')
@@ -109,6 +109,7 @@ class Bench {
     if (wanted("stages")) show(time_stages(clip, sizes, settings_));
     if (wanted("formats")) show(time_formats(clip, settings_));
     if (wanted("files")) show(time_files(clip, is_users && fs::is_regular_file(video) ? video : "", settings_));
+    if (wanted("limits")) show(time_limits(clip, settings_));
     if (wanted("gpu")) show(time_device_frames(clip, settings_));
     if (wanted("gpu-jobs")) show(time_device_jobs(clip, settings_));
   }
@@ -120,7 +121,7 @@ class Bench {
   CLI::App app_{"Times shadowcut beside OpenCV's MOG2 and KNN, on the same frames and threads.", "shadowcut-bench"};
   DetectorFlags flags_;
   Settings settings_;
-  std::vector<std::string> inputs_, parts_{"frames", "stages", "formats", "files"};
+  std::vector<std::string> inputs_, parts_{"frames", "stages", "formats", "files", "limits"};
   std::vector<int> lines_{480, 1080, 2160};
   std::string json_;
   std::vector<Table> tables_;

@@ -193,6 +193,17 @@ Table time_stages(const Clip& clip, const std::vector<cv::Size>& sizes, const Se
     paper.model = Model::open("paper");
     paper.scale = 1;
     if (size == k1080p) add_band("all moving, paper", 1, paper);
+
+    // A given foreground of noise makes as many regions as a mask can hold.
+    cv::Mat noise(size, CV_8U);
+    cv::RNG(1).fill(noise, cv::RNG::UNIFORM, 0, 4);
+    noise = noise == 0;
+    Options full_size = settings.detector;
+    full_size.scale = 1;
+    add_stage_row(
+        table, "salt and pepper", size, full_size, 2, [](Detector& /*detector*/) {},
+        [&](int /*index*/) { return cv::Mat(background); },
+        {.background = view_of(background, PixelFormat::bgr), .foreground = view_of(noise, PixelFormat::grey)});
   }
   return table;
 }

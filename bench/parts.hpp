@@ -33,6 +33,8 @@ Table time_stages(const Clip& clip, const std::vector<cv::Size>& sizes, const Se
 Table time_formats(const Clip& clip, const Settings& settings);
 /// From a file to each output. With an empty path, the clip is first written as 1080p H.264.
 Table time_files(const Clip& clip, const std::filesystem::path& video, const Settings& settings);
+/// Memory and matrix rates, a second thread, and start-up beside ffmpeg's.
+Table time_limits(const Clip& clip, const Settings& settings);
 /// Frames in device and pinned memory, for one camera and for many.
 Table time_device_frames(const Clip& clip, const Settings& settings);
 /// Fitting an ELM, and long recordings to blobs beside decoding alone.

@@ -28,7 +28,7 @@ endif()
 
 add_test(NAME Bench.WritesEveryTable COMMAND shadowcut-bench --lines 120 --count 8 --json -)
 set_tests_properties(Bench.WritesEveryTable PROPERTIES
-  PASS_REGULAR_EXPRESSION "\"times_mog2\".*\"feature_ns_per_pixel\".*\"time_over_bgr\".*\"times_opencv\"")
+  PASS_REGULAR_EXPRESSION "\"times_mog2\".*\"feature_ns_per_pixel\".*\"time_over_bgr\".*\"times_opencv\".*\"limits\"")
 
 # Code for one instruction set that the linker could pick for a caller on another would crash older processors.
 foreach(level IN LISTS SHADOWCUT_CPU_LEVELS)
