@@ -1,7 +1,7 @@
 // Lee et al.'s network, and the superpixel patches that it takes.
 #pragma once
 
-#include <opencv2/core/mat.hpp>
+#include <opencv2/core.hpp>
 
 #include "host/networks/layers.hpp"
 
@@ -12,6 +12,8 @@ struct Superpixels {
   cv::Mat labels;
   /// Empty for one that holds no moving pixel.
   std::vector<cv::Rect> boxes;
+  /// Kept for the next frame of the same size, as its histograms are slow to allocate.
+  cv::Ptr<cv::Algorithm> segmenter;
 };
 
 /// Appends one superpixel's box, resized, from the frame and perhaps the background. Both are RGBA.

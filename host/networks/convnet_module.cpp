@@ -21,14 +21,13 @@ class SuperpixelNetwork final : public Network {
   void score(const Motion& motion, std::span<const ActiveTile> tiles, float* scores) override {
     const FrameJob& job = motion.host_jobs[tiles[0].job];
     const cv::Mat frame = on_host(job.frame, job.grid);
-    Superpixels superpixels;
-    shadowcut_segment(&frame, &superpixels);
+    shadowcut_segment(&frame, &superpixels_);
     const std::vector<float> found =
-        classify(frame, on_host(job.reference, job.grid), superpixels.boxes, job.foreground.data != nullptr);
+        classify(frame, on_host(job.reference, job.grid), superpixels_.boxes, job.foreground.data != nullptr);
     std::vector<float> packed;
     for (const ActiveTile& tile : tiles) {
       for (const int segment : std::span(tile.segments).first(tile.segment_count)) {
-        const int* row = superpixels.labels.ptr<int>(tile.y + segment / 2);
+        const int* row = superpixels_.labels.ptr<int>(tile.y + segment / 2);
         for (int i = 0; i < kSegment; ++i)
           packed.push_back(found[row[std::min(tile.x + segment % 2 * kSegment + i, frame.cols - 1)]]);
       }
@@ -76,6 +75,7 @@ class SuperpixelNetwork final : public Network {
   std::unique_ptr<Algebra> algebra_;
   ConvnetShape shape_;
   Convnet network_;
+  Superpixels superpixels_;
 };
 
 }  // namespace
@@ -92,8 +92,11 @@ void shadowcut_segment(const cv::Mat* frame, shadowcut::Superpixels* superpixels
   cv::Mat image;
   cv::cvtColor(*frame, image, cv::COLOR_RGB2Lab);
   cv::copyMakeBorder(image, image, 0, padded.height - frame->rows, 0, padded.width - frame->cols, cv::BORDER_REPLICATE);
-  const auto seeds = cv::ximgproc::createSuperpixelSEEDS(padded.width, padded.height, 3,
-                                                         padded.area() / (kSidePx * kSidePx), kLevels, 2, 10);
+  if (superpixels->labels.size() != frame->size()) {
+    superpixels->segmenter = cv::ximgproc::createSuperpixelSEEDS(padded.width, padded.height, 3,
+                                                                 padded.area() / (kSidePx * kSidePx), kLevels, 2, 10);
+  }
+  const auto seeds = superpixels->segmenter.dynamicCast<cv::ximgproc::SuperpixelSEEDS>();
   seeds->iterate(image);
   seeds->getLabels(image);
   superpixels->labels = image(cv::Rect({}, frame->size())).clone();

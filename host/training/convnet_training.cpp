@@ -28,9 +28,9 @@ std::vector<Patch> patches_of(const Trainer& trainer, const std::vector<Example>
   const auto segment = SHADOWCUT_MODULE_FUNCTION("convnet", shadowcut_segment);
   Pipeline pipeline = trainer.pipeline({"convnet"});
   std::vector<Patch> patches;
+  Superpixels superpixels;
   for (const Example& example : examples) {
     const cv::Mat frame = with_motion(pipeline, example);
-    Superpixels superpixels;
     segment(&frame, &superpixels);
     std::vector<std::array<int, kPatchClasses>> votes(superpixels.boxes.size());
     for (std::size_t i = 0; i < frame.total(); ++i) {
@@ -78,7 +78,7 @@ ModelData train_convnet(const Trainer& trainer, const std::vector<Scene>& scenes
   if (!shape.is_valid())
     throw ArgumentError("convnet's patches are 20, 32 or 48 pixels wide, and its pooling has a stride of 1 or 2");
   if (options.general) throw ArgumentError("convnet learns from real shadow labels, and has no general recipe");
-  if (options.samples == 0) options.samples = 480'000;
+  if (options.samples == 0) options.samples = 960'000;
   if (options.learning_rate == 0) options.learning_rate = 1e-4F;
 
   std::vector<std::vector<Example>> examples = scene_examples(scenes, options);
