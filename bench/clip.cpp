@@ -26,10 +26,14 @@ Clip::Clip(const std::filesystem::path& video, int most_frames)
   }
 }
 
+int Clip::place_of(int index) const {
+  const int turn = index % (2 * size());
+  return std::min(turn, 2 * size() - 1 - turn);
+}
+
 cv::Mat Clip::frame(int index, cv::Size size) const {
-  const int turn = index % (2 * this->size());
   cv::Mat scaled;
-  cv::resize(frames_[std::min(turn, 2 * this->size() - 1 - turn)], scaled, size);
+  cv::resize(frames_[place_of(index)], scaled, size);
   return scaled;
 }
 

@@ -17,6 +17,7 @@ class Clip {
   [[nodiscard]] int size() const { return static_cast<int>(frames_.size()); }
   [[nodiscard]] cv::Size own_size() const { return frames_.front().size(); }
   /// Past the end the clip plays backwards, then forwards again, so that there is never a cut.
+  [[nodiscard]] int place_of(int index) const;
   [[nodiscard]] cv::Mat frame(int index, cv::Size size) const;
 
  private:

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <numeric>
 
 #include "bench/parts.hpp"
 #include "host/detector/devices.hpp"
@@ -43,30 +44,35 @@ class DeviceBench {
   [[nodiscard]] bool is_gpu() const { return !device_->shares_memory(); }
 
   /// Each frame of the clip once, after a batch that warms up. A time for each frame.
-  Timings one_camera(cv::Size size, int scale, int batch, Memory memory) {
+  Timings one_camera(cv::Size size, int scale, int at_once, Memory memory) {
     Options options = options_;
     options.scale = scale;
     Detector detector(options);
     Timings timings;
-    for (int first = -batch_; first < clip_->size(); first += batch) {
-      for (int i = 0; i < batch; ++i) detector.submit(place(i, first + batch_ + i, size, PixelFormat::bgr, memory));
-      const double seconds = collect(detector);
-      if (first >= 0) timings.add(seconds / batch);
+    std::vector<ImageView> frames(batch_);
+    for (int first = 0; first < batch_ + clip_->size(); first += batch_) {
+      for (int i = 0; i < batch_; ++i) frames[i] = place(i, first + i, size, PixelFormat::bgr, memory);
+      for (int i = 0; i < batch_; ++i) {
+        detector.submit(frames[i]);
+        if ((i + 1) % at_once != 0) continue;
+        const double seconds = collect(detector);
+        if (first > 0) timings.add(seconds / at_once);
+      }
     }
     return timings;
   }
 
   /// A time for each round. The cameras show different parts of the clip.
-  Timings cameras(int rounds) {
+  Timings cameras() {
+    std::vector<ImageView> frames(clip_->size());
+    for (int i = 0; i < clip_->size(); ++i) frames[i] = place(i, i, k1080p, PixelFormat::nv12, Memory::device);
     Detector detector(options_);
     Timings timings;
-    for (int round = -batch_; round < rounds; ++round) {
-      for (int camera = 0; camera < kCameras; ++camera) {
-        const int frame = round + batch_ + camera * clip_->size() / kCameras;
-        detector.submit(place(camera, frame, k1080p, PixelFormat::nv12, Memory::device), {.camera = camera});
-      }
+    for (int round = 0; round < batch_ + clip_->size(); ++round) {
+      for (int camera = 0; camera < kCameras; ++camera)
+        detector.submit(frames[clip_->place_of(round + camera * clip_->size() / kCameras)], {.camera = camera});
       const double seconds = collect(detector);
-      if (round >= 0) timings.add(seconds);
+      if (round >= batch_) timings.add(seconds);
     }
     return timings;
   }
@@ -86,7 +92,7 @@ class DeviceBench {
   double megabytes_for_a_camera() {
     const auto used = [&] {
       Detector detector(options_);
-      for (int i = 0; i < clip_->size(); ++i) detector.process(place(0, i, k1080p, PixelFormat::bgr, Memory::device));
+      for (int i = 0; i < batch_; ++i) detector.process(place(0, i, k1080p, PixelFormat::bgr, Memory::device));
       return detector;
     };
     const Detector first = used();
@@ -108,11 +114,13 @@ class DeviceBench {
   /// Puts a frame of the clip into a slot of device or pinned memory.
   ImageView place(int slot, int frame, cv::Size size, PixelFormat format, Memory memory) {
     const PackedImage image = packed_as(clip_->frame(frame, size), format);
-    std::uint8_t* at = slots_[{memory, slot}].reserve(*device_, 3UL * size.area(), memory);
+    const auto bytes_of = [](const cv::Mat& plane) { return plane.total() * plane.elemSize(); };
+    std::uint8_t* at = slots_[{memory, slot}].reserve(
+        *device_, std::transform_reduce(image.planes.begin(), image.planes.end(), 0UL, std::plus(), bytes_of), memory);
     ImageView view = image.view();
     view.memory = is_gpu() ? memory : Memory::host;
     for (std::size_t p = 0; p < image.planes.size(); ++p) {
-      const std::size_t bytes = image.planes[p].total() * image.planes[p].elemSize();
+      const std::size_t bytes = bytes_of(image.planes[p]);
       device_->copy_bytes(at, image.planes[p].data, bytes);
       view.planes[p] = std::exchange(at, at + bytes);
     }
@@ -145,7 +153,7 @@ Table time_device_frames(const Clip& clip, const Settings& settings) {
   const Timings single = bench.one_camera(k1080p, scale, 1, Memory::device);
   table.rows.push_back({"one 1080p frame, median", single.percentile_ms(0.5), "ms"});
   table.rows.push_back({"one 1080p frame, 99%", single.percentile_ms(0.99), "ms"});
-  const Timings rounds = bench.cameras(settings.frames);
+  const Timings rounds = bench.cameras();
   table.rows.push_back({"16 cameras of 1080p NV12, median", rounds.percentile_ms(0.5), "ms"});
   table.rows.push_back({"16 cameras of 1080p NV12, 99%", rounds.percentile_ms(0.99), "ms"});
   const double pinned = rate(k1080p, scale, Memory::host);
