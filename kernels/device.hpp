@@ -21,6 +21,22 @@ struct Elm {
   std::vector<float> output;  ///< a weight for each hidden unit, then the output's bias
 };
 
+/// The same machine with the standardisation folded into its weights and biases.
+inline Elm on_raw_features(Elm elm) {
+  for (int unit = 0; unit < elm.hidden; ++unit) {
+    double bias = elm.bias[unit];
+    for (int input = 0; input < elm.inputs; ++input) {
+      float& weight = elm.weights[unit * elm.inputs + input];
+      weight /= elm.deviation[input];
+      bias -= static_cast<double>(weight) * elm.mean[input];
+    }
+    elm.bias[unit] = static_cast<float>(bias);
+  }
+  elm.mean.assign(elm.inputs, 0);
+  elm.deviation.assign(elm.inputs, 1);
+  return elm;
+}
+
 /// An ELM in the form in which one device runs it.
 class Scorer {
  public:
@@ -58,6 +74,8 @@ class Device {
   /// Between any two kinds of memory.
   virtual void copy(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t row_bytes,
                     std::size_t rows) = 0;
+  /// A short copy between the starts of two blocks from `allocate`, which does not wait behind long ones.
+  virtual void pass(void* to, const void* from, std::size_t bytes) { copy_bytes(to, from, bytes); }
   virtual void clear(void* at, std::size_t pitch, std::size_t row_bytes, std::size_t rows) = 0;
 
   virtual void run(const Launch& launch, Extent extent) = 0;

@@ -63,12 +63,12 @@ class Mirror {
 
   /// The host's side must stay as it is until the device has finished.
   T* upload() {
-    if (!device_->shares_memory()) device_->copy_bytes(remote_.data(), host_.data(), size_ * sizeof(T));
+    if (!device_->shares_memory()) device_->pass(remote_.data(), host_.data(), size_ * sizeof(T));
     return on_device();
   }
 
   void download() {
-    if (!device_->shares_memory()) device_->copy_bytes(host_.data(), remote_.data(), size_ * sizeof(T));
+    if (!device_->shares_memory()) device_->pass(host_.data(), remote_.data(), size_ * sizeof(T));
   }
 
  private:

@@ -123,7 +123,11 @@ TEST_P(AgainstCpu, MasksAndFAgreeOnEverySceneForEveryModelAndTwoRunsAreTheSame) 
 }
 
 TEST_P(AgainstCpu, ATrainedModelScoresAsOneTrainedOnTheCpu) {
-  const Scene scene = find_scenes(real_scenes()).front();
+  const std::vector<Scene> scenes = find_scenes(real_scenes());
+  const auto with_shadows = std::ranges::find_if(
+      scenes, [](const Scene& scene) { return evaluate(scene, {{.device = GetParam()}}).counts.eta().has_value(); });
+  if (with_shadows == scenes.end()) GTEST_SKIP() << "no scene has shadow labels";
+  const Scene& scene = *with_shadows;
   for (const char* method : {"paper", "cascade"}) {
     const auto f_measure = [&](const std::string& device) {
       const Model model = train({scene}, {.method = method, .detector = {.device = device}});

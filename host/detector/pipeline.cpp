@@ -14,6 +14,11 @@ bool is_far_from_neutral(const Tone& tone) {
   return std::max({std::abs(change.r), std::abs(change.g), std::abs(change.b)}) > 16;
 }
 
+/// Flicker matters only where it is a ghost.
+void drop_flicker(Runs& runs) {
+  std::erase_if(runs, [](const Run& run) { return run.kind == MotionClass::flicker && run.cover != Cover::ghost; });
+}
+
 }  // namespace
 
 Pipeline::Pipeline(Device& device, Workers& workers, const Options& options)
@@ -67,10 +72,11 @@ void Pipeline::judge(std::span<Task> tasks) {
 Labelling Pipeline::label(const Task& task, Runs runs) const {
   const bool is_raw = task.foreground.data == nullptr;
   if (is_raw && task.background != nullptr && !task.background->fixed) judge_outlines(runs);
+  drop_flicker(runs);
   if (is_raw) drop_specks(runs);
   apply_rules(runs, rules_);
   if (is_raw) fill_holes(runs, task.grid);
-  std::erase_if(runs, [](const Run& run) { return run.kind == MotionClass::flicker && run.cover != Cover::ghost; });
+  drop_flicker(runs);
   Components components = find_components(runs);
   return {std::move(runs), std::move(components)};
 }

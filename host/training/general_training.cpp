@@ -18,7 +18,7 @@ constexpr int kSamplesPerExample = 200;
 constexpr std::size_t kBytesPerScene = std::size_t{200} << 20;
 constexpr int kEpochs = 24;
 constexpr float kRate = 0.01F;
-/// Random units need large weights that cancel unless they are held back, and half precision would round those badly.
+/// Random units need large weights that cancel unless they are held back, and rounding shows in such sums.
 double ridge_for(const TrainOptions& options) { return options.method == "paper" ? 1e-2 : 1e-4; }
 
 /// Calls all that moves an object.

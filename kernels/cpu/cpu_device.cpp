@@ -63,13 +63,10 @@ class CpuScorer final : public Scorer {
     bias_.resize(padded);
     output_.resize(padded);
     for (int unit = 0; unit < elm.hidden; ++unit) {
-      double bias = elm.bias[unit];
-      for (int input = 0; input < elm.inputs; ++input) {
-        const float weight = elm.weights[unit * elm.inputs + input] / elm.deviation[input];
-        weights_[(unit / kGroup * elm.inputs + input) * kGroup + unit % kGroup] = weight;
-        bias -= static_cast<double>(weight) * elm.mean[input];
-      }
-      bias_[unit] = static_cast<float>(bias);
+      for (int input = 0; input < elm.inputs; ++input)
+        weights_[(unit / kGroup * elm.inputs + input) * kGroup + unit % kGroup] =
+            elm.weights[unit * elm.inputs + input];
+      bias_[unit] = elm.bias[unit];
       output_[unit] = elm.output[unit];
     }
     folded_ = {elm.inputs, padded, weights_.data(), bias_.data(), output_.data(), elm.output.back()};
@@ -142,7 +139,9 @@ class CpuDevice final : public Device {
     });
   }
 
-  std::unique_ptr<Scorer> scorer(const Elm& elm) override { return std::make_unique<CpuScorer>(elm, level_, workers_); }
+  std::unique_ptr<Scorer> scorer(const Elm& elm) override {
+    return std::make_unique<CpuScorer>(on_raw_features(elm), level_, workers_);
+  }
   std::unique_ptr<Algebra> algebra() override { return nullptr; }
   void finish() override {}
 

@@ -41,6 +41,12 @@ class CudaDevice final : public Device {
           "a copy");
   }
 
+  // By a kernel: each change between the copy engine and the processors costs more than such a copy.
+  void pass(void* to, const void* from, std::size_t bytes) override {
+    const Current current(context_->ordinal());
+    launch_copy(to, from, bytes, context_->stream());
+  }
+
   void clear(void* at, std::size_t pitch, std::size_t row_bytes, std::size_t rows) override {
     const Current current(context_->ordinal());
     check(cudaMemset2DAsync(at, pitch, 0, row_bytes, rows, context_->stream()), "clearing memory");
@@ -54,10 +60,9 @@ class CudaDevice final : public Device {
   void features(const Features& features, float* matrix) override {
     const Current current(context_->ordinal());
     if (matrix != nullptr) return launch_features(features, matrix, context_->stream());
-    HalfColumns columns{};
-    columns.stride = static_cast<std::ptrdiff_t>(features.segment_count) * kSegment;
-    columns.matrix = dropped_.reserve(*this, columns.stride * feature_count(features.set));
-    launch_features(features, columns, context_->stream());
+    const std::ptrdiff_t stride = static_cast<std::ptrdiff_t>(features.segment_count) * kSegment;
+    launch_features(features, Columns{dropped_.reserve(*this, stride * feature_count(features.set)), stride},
+                    context_->stream());
   }
 
   std::unique_ptr<Scorer> scorer(const Elm& elm) override { return make_scorer(*this, *context_, elm); }
@@ -71,7 +76,7 @@ class CudaDevice final : public Device {
  private:
   std::shared_ptr<Context> context_;
   DeviceInfo info_;
-  DeviceArray<std::uint16_t> dropped_;
+  DeviceArray<float> dropped_;
 };
 
 }  // namespace

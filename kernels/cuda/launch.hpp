@@ -7,16 +7,27 @@
 
 namespace shadowcut::cuda {
 
-/// Standardised features in half precision: for each feature, `stride` packed pixels.
-struct HalfColumns {
-  void* matrix;
+/// A column-major matrix with a row for each packed pixel.
+struct Columns {
+  float* values;
   std::ptrdiff_t stride;
-  std::array<float, kCascadeFeatures> mean, inverse_deviation;
+};
+
+/// What is left of an ELM after the product with its weights: bias, ReLU and the output unit.
+struct OutputLayer {
+  Columns products;
+  int pixels, hidden;
+  const float* bias;
+  const float* output;  ///< a weight for each hidden unit, then the output's bias
+  float* scores;
 };
 
 void launch(const Launch& launch, Extent extent, cudaStream_t stream);
 void launch_features(const Features& features, float* matrix, cudaStream_t stream);
-void launch_features(const Features& features, const HalfColumns& columns, cudaStream_t stream);
+void launch_features(const Features& features, Columns columns, cudaStream_t stream);
+void launch_output(const OutputLayer& layer, cudaStream_t stream);
+/// Both addresses are aligned to 16 bytes, and either may be of pinned host memory.
+void launch_copy(void* to, const void* from, std::size_t bytes, cudaStream_t stream);
 
 /// Fails if the build holds no code for the current GPU.
 cudaError_t probe_kernels();
