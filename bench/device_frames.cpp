@@ -50,10 +50,13 @@ class DeviceBench {
     Detector detector(options);
     Timings timings;
     std::vector<ImageView> frames(batch_);
+    DeviceArray<std::uint8_t> masks;
     for (int first = 0; first < batch_ + clip_->size(); first += batch_) {
       for (int i = 0; i < batch_; ++i) frames[i] = place(i, first + i, size, PixelFormat::bgr, memory);
       for (int i = 0; i < batch_; ++i) {
-        detector.submit(frames[i]);
+        const MaskBuffer mask{masks.reserve(*device_, size.area() * frames.size()) + std::ptrdiff_t{i} * size.area(),
+                              size.width, is_gpu() ? Memory::device : Memory::host};
+        detector.submit(frames[i], {.mask = mask});
         if ((i + 1) % at_once != 0) continue;
         const double seconds = collect(detector);
         if (first > 0) timings.add(seconds / at_once);
@@ -158,7 +161,7 @@ Table time_device_frames(const Clip& clip, const Settings& settings) {
   table.rows.push_back({"16 cameras of 1080p NV12, 99%", rounds.percentile_ms(0.99), "ms"});
   const double pinned = rate(k1080p, scale, Memory::host);
   const double copies = bench.copies_per_second();
-  table.rows.push_back({"1080p BGR and its mask in pinned host memory, batched", pinned, "frames/s"});
+  table.rows.push_back({"1080p BGR in pinned host memory, batched", pinned, "frames/s"});
   table.rows.push_back({"copying those frames alone", copies * 3 * k1080p.area() / 1e9, "GB/s"});
   table.rows.push_back({"detection's share of that rate", 100 * pinned / copies, "%"});
   return table;

@@ -67,16 +67,24 @@ SHADOWCUT_KERNEL void average_boxes(Block block, Convert::Tile* tile, Source::Pl
   const int box_height = (area.scale + plane.shift_y) >> plane.shift_y;
   const int first = ((area.x * area.scale) >> plane.shift_x) * step;
   const int starts = ((((area.columns - 1) * area.scale) >> plane.shift_x) + 1) * step;
-  for (int k = 0; k < box_height; ++k) {
-    block.rows(0, area.rows, starts + (box_width - 1) * step, [=](int y) {
-      const int row = (((area.y + y) * area.scale) >> plane.shift_y) + k;
-      const Sample* from = reinterpret_cast<const Sample*>(plane.data + row * plane.pitch_bytes) + first;
-      std::uint16_t* sums = &tile->columns(y, 0);
-      return [=](int i) { sums[i] = static_cast<std::uint16_t>((k == 0 ? 0 : sums[i]) + top_byte(from[i])); };
+  // Two rows a phase. Where only one is left it is read twice, and masked away the second time.
+  for (int k = 0; k < box_height; k += 2) {
+    const int second = k + 1 < box_height ? 1 : 0;
+    with_flag(k == 0, [&](auto is_first) {
+      block.rows(0, area.rows, starts + (box_width - 1) * step, [=](int y) {
+        const int row = (((area.y + y) * area.scale) >> plane.shift_y) + k;
+        const auto samples = [=](int of) {
+          return outside_tile(reinterpret_cast<const Sample*>(plane.data + of * plane.pitch_bytes) + first);
+        };
+        std::uint16_t* sums = &tile->columns(y, 0);
+        return [=, upper = samples(row), lower = samples(row + second), kept = -second](int i) {
+          const int pair = top_byte(upper[i]) + (top_byte(lower[i]) & kept);
+          sums[i] = static_cast<std::uint16_t>(decltype(is_first)::value ? pair : sums[i] + pair);
+        };
+      });
     });
   }
-  const int padded = round_up(starts, 64);
-  for (int k = 1; k < box_width; ++k) {
+  for (int k = 1; k < box_width - 1; ++k) {
     block.rows(0, area.rows, starts, [=](int y) {
       const std::uint16_t* before = k == 1 ? &tile->columns(y, 0) : &tile->boxes(y, 0);
       const std::uint16_t* next = &tile->columns(y, k * step);
@@ -86,10 +94,15 @@ SHADOWCUT_KERNEL void average_boxes(Block block, Convert::Tile* tile, Source::Pl
   }
   const auto box = static_cast<std::uint32_t>(box_width * box_height);
   const std::uint32_t inverse = (1U << 24) / box + 1;
-  block.rows(0, area.rows, padded, [=](int y) {
-    const std::uint16_t* sums = box_width == 1 ? &tile->columns(y, 0) : &tile->boxes(y, 0);
+  const std::uint16_t kept = box_width > 1 ? 0xffff : 0;
+  block.rows(0, area.rows, round_up(starts, 64), [=](int y) {
+    const std::uint16_t* before = box_width <= 2 ? &tile->columns(y, 0) : &tile->boxes(y, 0);
+    const std::uint16_t* last = &tile->columns(y, (box_width - 1) * step);
     std::uint8_t* means = &tile->means(y, 0);
-    return [=](int i) { means[i] = static_cast<std::uint8_t>(((sums[i] + box / 2) * inverse) >> 24); };
+    return [=](int i) {
+      const auto sum = static_cast<std::uint16_t>(before[i] + (last[i] & kept));
+      means[i] = static_cast<std::uint8_t>(((sum + box / 2) * inverse) >> 24);
+    };
   });
 }
 

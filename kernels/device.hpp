@@ -74,6 +74,12 @@ class Device {
   /// Between any two kinds of memory.
   virtual void copy(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t row_bytes,
                     std::size_t rows) = 0;
+  /// Starts after the work queued so far, and may run beside later work, up to the next `join_copies`.
+  virtual void copy_beside(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                           std::size_t row_bytes, std::size_t rows) {
+    copy(to, to_pitch, from, from_pitch, row_bytes, rows);
+  }
+  virtual void join_copies() {}
   /// A short copy between the starts of two blocks from `allocate`, which does not wait behind long ones.
   virtual void pass(void* to, const void* from, std::size_t bytes) { copy_bytes(to, from, bytes); }
   virtual void clear(void* at, std::size_t pitch, std::size_t row_bytes, std::size_t rows) = 0;

@@ -8,6 +8,7 @@
 //   block.each(count, body)                 body(i), for work that does not vectorise
 //   block.add / lower / raise(at, value)    atomic, on global memory
 //   Block::Lanes                            the floats of neighbouring cells that one instruction takes
+//   Block::kTeam                            how many cells should share a loop that a CPU is best left to run whole
 //
 // Lambdas capture by value, so that the compiler can keep what they use in registers. Code between phases runs on
 // every GPU thread: it must not write to the tile, nor read what the next phase writes.
@@ -87,6 +88,15 @@ SHADOWCUT_KERNEL int highest_bit(std::uint32_t bits) { return 31 - __builtin_clz
 SHADOWCUT_KERNEL int count_bits(std::uint32_t bits) { return __builtin_popcount(bits); }
 #endif
 
+/// Says that an address is not in a tile, so that a GPU may start many loads from it before it stores to one.
+template <class T>
+SHADOWCUT_KERNEL const T* outside_tile(const T* at) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(at));
+#endif
+  return at;
+}
+
 /// Natural logarithm of a positive number, to within 0.0002.
 SHADOWCUT_KERNEL float logarithm(float value) {
   const auto bits = std::bit_cast<std::int32_t>(value);
@@ -114,6 +124,17 @@ SHADOWCUT_KERNEL void store_lanes(float* to, Lanes lanes) {
   } else {
     __builtin_memcpy(to, &lanes, sizeof(lanes));
   }
+}
+
+/// The place of the first of the largest values, unless none is larger than that at `best`.
+template <int Count, class T>
+SHADOWCUT_KERNEL int first_largest(const T* values, int best) {
+  T largest = values[best];
+  for (int i = 0; i < Count; ++i) {
+    best = values[i] > largest ? i : best;
+    largest = larger(values[i], largest);
+  }
+  return best;
 }
 
 /// A phase over `Columns` cells of the rows `begin` to `end`.

@@ -35,9 +35,10 @@ const Options& checked(const Options& options) {
 }
 
 struct Engine::Batch {
-  Batch(Device& device, Pool& pool) : loans(device, pool) {}
+  Batch(Device& device, Pool& pool, EarlyUploads& uploads) : loans(device, pool), early(&uploads) {}
 
   Loans loans;
+  EarlyUploads* early;
   std::vector<Task> tasks;
   std::vector<Result*> results;
   std::set<int> cameras;
@@ -89,9 +90,11 @@ std::vector<Result> Engine::process(std::span<const Submission> submissions) {
       results[i].error = std::current_exception();
     }
   }
+  EarlyUploads early(*device_, pipeline_.pool());
   while (!waiting.empty()) {
     pipeline_.clock().lap();
-    Batch batch(*device_, pipeline_.pool());
+    device_->join_copies();
+    Batch batch(*device_, pipeline_.pool(), early);
     const auto has_room = [&] {
       return batch.pixels < device_->batch_pixels() && batch.tasks.size() < kMaxBatchFrames;
     };
@@ -101,6 +104,9 @@ std::vector<Result> Engine::process(std::span<const Submission> submissions) {
       if (!batch.closed.contains(submissions[*next].request.camera)) add(batch, submissions[*next], results[*next]);
       next = batch.tasks.size() > before ? waiting.erase(next) : std::next(next);
     }
+    next = waiting.begin();
+    for (std::size_t i = 0; i < std::min(batch.tasks.size(), waiting.size()); ++i)
+      early.start(submissions[*next++].frame);
     run(batch);
   }
   return results;
@@ -116,7 +122,8 @@ void Engine::add(Batch& batch, const Submission& submission, Result& result) {
     return;
   }
   Task task;
-  task.source = batch.loans.source(frame);
+  std::optional<Upload> upload = batch.early->take(frame);
+  task.source = upload ? batch.loans.source(std::move(*upload)) : batch.loans.source(frame);
   task.scale = result.scale = scale_for(options_.scale, frame.width, frame.height);
   task.grid = grid_for(task.scale, frame.width, frame.height);
   task.roi = {state.roi.data(), state.roi.pitch_bytes()};

@@ -40,7 +40,7 @@ void list_blobs(Task& task, const Labelling& labelling, const Tally* tallies, in
 MaskStage::MaskStage(Device& device, int min_area_px)
     : device_(&device), min_area_px_(min_area_px), runs_(device), row_starts_(device), tallies_(device) {}
 
-void MaskStage::upload_and_paint(std::span<Task> tasks, std::span<const Labelling> labellings, Mirror<FrameJob>& jobs) {
+void MaskStage::paint(std::span<Task> tasks, std::span<const Labelling> labellings, Mirror<FrameJob>& jobs) {
   std::size_t run = 0;
   std::size_t row = 0;
   std::size_t region = 0;
@@ -75,7 +75,6 @@ void MaskStage::upload_and_paint(std::span<Task> tasks, std::span<const Labellin
   tallies_.upload();
   device_->run(PaintMask{jobs.upload()}, extent_of(tasks, [](const Task& task) { return task.grid.tiles(); }));
   tallies_.download();
-  device_->finish();
 }
 
 /// A region's exact area is known only once it is painted. A given foreground keeps all its pixels.
@@ -93,10 +92,8 @@ bool MaskStage::drop_small_regions(std::span<const Task> tasks, std::span<Labell
   return dropped;
 }
 
-void MaskStage::paint(std::span<Task> tasks, std::span<Labelling> labellings, Mirror<FrameJob>& jobs) {
-  do {
-    upload_and_paint(tasks, labellings, jobs);
-  } while (drop_small_regions(tasks, labellings));
+void MaskStage::finish(std::span<Task> tasks, std::span<Labelling> labellings, Mirror<FrameJob>& jobs) {
+  for (device_->finish(); drop_small_regions(tasks, labellings); device_->finish()) paint(tasks, labellings, jobs);
   const Tally* tallies = tallies_.host().data();
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     list_blobs(tasks[i], labellings[i], tallies, min_area_px_);

@@ -16,11 +16,12 @@ class MaskStage {
  public:
   MaskStage(Device& device, int min_area_px);
 
-  /// Leaves the runs on the device, and the jobs pointing at them.
-  void paint(std::span<Task> tasks, std::span<Labelling> labellings, Mirror<FrameJob>& jobs);
+  /// Queues the painting. Leaves the runs on the device, and the jobs pointing at them.
+  void paint(std::span<Task> tasks, std::span<const Labelling> labellings, Mirror<FrameJob>& jobs);
+  /// Waits for it, paints again without any regions that are too small, and lists the blobs.
+  void finish(std::span<Task> tasks, std::span<Labelling> labellings, Mirror<FrameJob>& jobs);
 
  private:
-  void upload_and_paint(std::span<Task> tasks, std::span<const Labelling> labellings, Mirror<FrameJob>& jobs);
   bool drop_small_regions(std::span<const Task> tasks, std::span<Labelling> labellings);
 
   Device* device_;

@@ -44,8 +44,8 @@ void Pipeline::run(std::span<Task> tasks) {
   masks_.paint(tasks, labellings, motion_.jobs());
   clock_.book("mask");
   learn(tasks);
-  device_->finish();
   clock_.book("learn");
+  masks_.finish(tasks, labellings, motion_.jobs());
 }
 
 void Pipeline::judge(std::span<Task> tasks) {
@@ -103,7 +103,7 @@ void Pipeline::learn(std::span<Task> tasks) {
   }
   if (count == 0) return;
   device_->run(MarkCover{motion_.jobs().on_device()},
-               extent_of(tasks, [](const Task& task) { return task.grid.tiles_down(); }));
+               extent_of(tasks, [](const Task& task) { return task.grid.strips(); }));
   auto next = lessons_.resize(count).begin();
   for (const auto& round : rounds) next = std::ranges::copy(round, next).out;
   const LearnJob* jobs = lessons_.upload();

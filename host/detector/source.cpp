@@ -58,6 +58,32 @@ std::ptrdiff_t row_bytes(const Source& source, int p) {
          source.sample_bytes;
 }
 
+bool needs_copy(const ImageView& image, const Device& device) {
+  return image.memory == Memory::host && !device.shares_memory();
+}
+
+void upload(Upload& to, const ImageView& image, Device& device, Pool& pool, decltype(&Device::copy) copy) {
+  Source& source = to.source = source_of(image);
+  for (int p = 0; p < source.plane_count; ++p) {
+    Source::Plane& plane = source.planes[p];
+    const std::ptrdiff_t pitch = row_bytes(source, p);
+    const int rows = (source.height + plane.shift_y) >> plane.shift_y;
+    void* memory = to.memory.emplace_back(pool.take(pitch * rows, Memory::device)).get();
+    (device.*copy)(memory, pitch, plane.data, plane.pitch_bytes, pitch, rows);
+    plane.data = static_cast<const std::uint8_t*>(memory);
+    plane.pitch_bytes = pitch;
+  }
+}
+
+void settle(Device& device) noexcept {
+  try {
+    device.join_copies();
+    device.finish();
+  } catch (const std::exception&) {
+    return;  // the error that is already on its way says more
+  }
+}
+
 }  // namespace
 
 Source source_of(const ImageView& image) {
@@ -116,27 +142,31 @@ int scale_for(int wanted, int width, int height) {
   return std::min({wanted > 0 ? wanted : divide_up(shorter, kWorkingLines), shorter, kMaxScale});
 }
 
-Loans::~Loans() {
-  try {
-    device_->finish();
-  } catch (const std::exception&) {
-    return;  // the error that is already on its way says more
-  }
+EarlyUploads::~EarlyUploads() {
+  if (!uploads_.empty()) settle(*device_);
 }
 
+void EarlyUploads::start(const ImageView& frame) {
+  if (needs_copy(frame, *device_) && !uploads_.contains(&frame))
+    upload(uploads_[&frame], frame, *device_, *pool_, &Device::copy_beside);
+}
+
+std::optional<Upload> EarlyUploads::take(const ImageView& frame) {
+  auto node = uploads_.extract(&frame);
+  return node ? std::optional(std::move(node.mapped())) : std::nullopt;
+}
+
+Loans::~Loans() { settle(*device_); }
+
 Source Loans::source(const ImageView& image) {
-  Source source = source_of(image);
-  if (image.memory == Memory::device || device_->shares_memory()) return source;
-  for (int p = 0; p < source.plane_count; ++p) {
-    Source::Plane& plane = source.planes[p];
-    const std::ptrdiff_t pitch = row_bytes(source, p);
-    const int rows = (source.height + plane.shift_y) >> plane.shift_y;
-    void* copy = memory_.emplace_back(pool_->take(pitch * rows, Memory::device)).get();
-    device_->copy(copy, pitch, plane.data, plane.pitch_bytes, pitch, rows);
-    plane.data = static_cast<const std::uint8_t*>(copy);
-    plane.pitch_bytes = pitch;
-  }
-  return source;
+  if (!needs_copy(image, *device_)) return source_of(image);
+  upload(uploads_.emplace_back(), image, *device_, *pool_, &Device::copy);
+  return uploads_.back().source;
+}
+
+Source Loans::source(Upload upload) {
+  uploads_.push_back(std::move(upload));
+  return uploads_.back().source;
 }
 
 Stencil Loans::stencil(const ImageView& image) {
@@ -145,7 +175,7 @@ Stencil Loans::stencil(const ImageView& image) {
 }
 
 Canvas Loans::canvas(const ImageView& target) {
-  if (target.memory == Memory::device || device_->shares_memory()) return canvas_of(target);
+  if (!needs_copy(target, *device_)) return canvas_of(target);
   const std::ptrdiff_t pitch = row_bytes(source_of(target), 0);
   const Canvas canvas{
       static_cast<std::uint8_t*>(memory_.emplace_back(pool_->take(pitch * target.height, Memory::device)).get()),

@@ -1,6 +1,7 @@
 // From the caller's images to what the kernels read.
 #pragma once
 
+#include <map>
 #include <string_view>
 
 #include "host/detector/pool.hpp"
@@ -21,6 +22,32 @@ inline Grid grid_for(int scale, int width, int height) { return {width / scale, 
 /// Describes an image that is already in the device's reach.
 Source source_of(const ImageView& image);
 
+/// An image in the device's reach, and the memory that holds it if it had to be copied there.
+struct Upload {
+  Source source;
+  std::vector<std::shared_ptr<void>> memory;
+};
+
+/// The frames of later batches, which go to the device while it works on this one.
+class EarlyUploads {
+ public:
+  EarlyUploads(Device& device, Pool& pool) : device_(&device), pool_(&pool) {}
+  EarlyUploads(const EarlyUploads&) = delete;
+  EarlyUploads& operator=(const EarlyUploads&) = delete;
+  /// Waits for the device, which may still use the caller's memory after an error.
+  ~EarlyUploads();
+
+  /// Does nothing if the frame is on its way, or needs no copy.
+  void start(const ImageView& frame);
+  /// The copy of this very view, if one was started. It is whole after the device's `join_copies`.
+  std::optional<Upload> take(const ImageView& frame);
+
+ private:
+  Device* device_;
+  Pool* pool_;
+  std::map<const ImageView*, Upload> uploads_;
+};
+
 /// Holds what one batch has borrowed: copies of host images on the device, and outputs on their way back.
 class Loans {
  public:
@@ -31,6 +58,7 @@ class Loans {
   ~Loans();
 
   Source source(const ImageView& image);
+  Source source(Upload upload);
   Stencil stencil(const ImageView& image);
   /// Where the device writes an image that is to end up in `target`.
   Canvas canvas(const ImageView& target);
@@ -40,6 +68,7 @@ class Loans {
  private:
   Device* device_;
   Pool* pool_;
+  std::vector<Upload> uploads_;
   std::vector<std::shared_ptr<void>> memory_;
   std::vector<std::pair<Canvas, ImageView>> deliveries_;
 };

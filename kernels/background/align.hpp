@@ -16,7 +16,7 @@ template <class Block>
 SHADOWCUT_KERNEL void judge_scene(Block block, Align::Tile* tile) {
   ToneFit* samples = &tile->tone;
   const Tone tone = tile->alignment.tone;
-  sum_tone_lanes(block, samples, 0, [=](int y, int x) {
+  sum_tone_terms<1>(block, samples, [=](int /*group*/, int y, int x) {
     const Colour frame = colour_of(samples->frame(y, x));
     const Pixel background = samples->background(y, x);
     const Colour difference = frame - colour_of(pixel_of(toned(tone, colour_of(background))));
@@ -45,7 +45,7 @@ SHADOWCUT_KERNEL void measure_noise(Block block, Align::Tile* tile) {
   constexpr float kNear = 9;
   ToneFit* samples = &tile->tone;
   const Tone tone = tile->alignment.tone;
-  sum_tone_lanes(block, samples, 0, [=](int y, int x) {
+  sum_tone_terms<1>(block, samples, [=](int /*group*/, int y, int x) {
     const Spread apart = spread_of(colour_of(samples->frame(y, x)) - toned(tone, colour_of(samples->background(y, x))));
     return std::array<float, 5>{apart.light < kNear ? 1.0F : 0.0F, apart.colour < kNear ? 1.0F : 0.0F};
   });

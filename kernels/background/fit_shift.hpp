@@ -8,9 +8,10 @@ namespace shadowcut {
 struct ShiftFit {
   std::array<PatchMatch, kMaxPatches> patches;
   std::array<float, kMaxPatches + 1> weights;
+  Sheet<float, kMaxPatches, 3> basis;  ///< 1, u and v of each patch
   Sheet<float, 6, 7> equations;
   std::array<float, 6> terms;  ///< of 1, u and v, across and then down; u and v run over -1..1
-  int count, textured, missing, agreeing;
+  int count, textured, agreeing;
 };
 
 /// The squared distance from a patch's match to a shift, in the directions that the patch can tell.
@@ -25,15 +26,10 @@ SHADOWCUT_KERNEL float biweight(float distance_squared, float reach) {
   return squared(larger(1.0F - distance_squared / squared(reach), 0.0F));
 }
 
-SHADOWCUT_KERNEL float affine_basis(const PatchMatch& patch, Grid grid, int k) {
-  if (k == 0) return 1;
-  return k == 1 ? 2 * patch.x / real(grid.width) - 1 : 2 * patch.y / real(grid.height) - 1;
-}
-
-SHADOWCUT_KERNEL float agreement(const ShiftFit& fit, int index, Grid grid, float reach_px) {
+SHADOWCUT_KERNEL float agreement(ShiftFit& fit, int index, float reach_px) {
   const PatchMatch& patch = fit.patches[index];
-  const float u = affine_basis(patch, grid, 1);
-  const float v = affine_basis(patch, grid, 2);
+  const float u = fit.basis(index, 1);
+  const float v = fit.basis(index, 2);
   const auto& t = fit.terms;
   const Shift shift{t[0] + t[1] * u + t[2] * v, t[3] + t[4] * u + t[5] * v};
   return patch.state == PatchMatch::found ? biweight(misfit(patch, shift), reach_px) : 0;
@@ -60,8 +56,8 @@ SHADOWCUT_KERNEL void vote_on_shift(Block block, ShiftFit* fit, int count) {
 
 /// One step of reweighted least squares.
 template <class Block>
-SHADOWCUT_KERNEL void refit_shift(Block block, ShiftFit* fit, int count, Grid grid, float reach_px) {
-  block.each(count, [=](int i) { fit->weights[i] = agreement(*fit, i, grid, reach_px); });
+SHADOWCUT_KERNEL void refit_shift(Block block, ShiftFit* fit, int count, float reach_px) {
+  block.each(count, [=](int i) { fit->weights[i] = agreement(*fit, i, reach_px); });
   block.each(6 * 7, [=](int cell) {
     const int row = cell / 7;
     const int column = cell % 7;
@@ -71,20 +67,23 @@ SHADOWCUT_KERNEL void refit_shift(Block block, ShiftFit* fit, int count, Grid gr
       const PatchMatch& p = fit->patches[i];
       const float with_x = row < 3 ? p.xx : p.xy;
       const float with_y = row < 3 ? p.xy : p.yy;
-      const float other = column == 6 ? with_x * p.dx + with_y * p.dy
-                                      : affine_basis(p, grid, column % 3) * (column < 3 ? with_x : with_y);
-      sum += fit->weights[i] * affine_basis(p, grid, row % 3) * other;
+      const float other =
+          column == 6 ? with_x * p.dx + with_y * p.dy : fit->basis(i, column % 3) * (column < 3 ? with_x : with_y);
+      sum += fit->weights[i] * fit->basis(i, row % 3) * other;
     }
     fit->equations(row, column) = sum;
   });
   once(block, [=] {  // Gauss-Jordan; the matrix is positive definite, so it needs no pivoting
-    auto& a = fit->equations;
-    for (int k = 0; k < 6; ++k) {
-      for (int row = 0; row < 6; ++row) {
-        const float factor = row == k ? 0 : a(row, k) / a(k, k);
-        for (int column = k; column < 7; ++column) a(row, column) -= factor * a(k, column);
-      }
+    Sheet<float, 6, 7> a = fit->equations;
+    SHADOWCUT_UNROLL
+    for (int step = 0; step < 6 * 6; ++step) {
+      const int k = step / 6;
+      const int row = step % 6;
+      const float factor = row == k ? 0 : a(row, k) / a(k, k);
+      SHADOWCUT_UNROLL
+      for (int column = 0; column < 7; ++column) a(row, column) -= column < k ? 0 : factor * a(k, column);
     }
+    SHADOWCUT_UNROLL
     for (int k = 0; k < 6; ++k) fit->terms[k] = a(k, 6) / a(k, k);
   });
 }
@@ -92,16 +91,21 @@ SHADOWCUT_KERNEL void refit_shift(Block block, ShiftFit* fit, int count, Grid gr
 template <class Block>
 SHADOWCUT_KERNEL void fit_shift(Block block, ShiftFit* fit, const PatchMatch* patches, int count, Grid grid,
                                 Alignment* alignment) {
-  block.each(count, [=](int i) { fit->patches[i] = patches[i]; });
+  block.each(count, [=](int i) {
+    fit->patches[i] = patches[i];
+    fit->basis(i, 0) = 1;
+    fit->basis(i, 1) = 2 * patches[i].x / real(grid.width) - 1;
+    fit->basis(i, 2) = 2 * patches[i].y / real(grid.height) - 1;
+  });
   vote_on_shift(block, fit, count);
-  for (int step = 0; step < 3; ++step) refit_shift(block, fit, count, grid, 2.4F / real(step + 1));
+  for (int step = 0; step < 3; ++step) refit_shift(block, fit, count, 2.4F / real(step + 1));
+  block.each(count, [=](int i) { fit->weights[i] = agreement(*fit, i, 1.0F); });
   once(block, [=] {
     fit->count = count;
-    fit->textured = fit->missing = fit->agreeing = 0;
+    fit->textured = fit->agreeing = 0;
     for (int i = 0; i < count; ++i) {
       fit->textured += static_cast<int>(fit->patches[i].state != PatchMatch::plain);
-      fit->missing += static_cast<int>(fit->patches[i].state == PatchMatch::missing);
-      fit->agreeing += static_cast<int>(agreement(*fit, i, grid, 1.0F) > 0);
+      fit->agreeing += static_cast<int>(fit->weights[i] > 0);
     }
     const auto& t = fit->terms;
     const auto farthest = [&](int k) { return absolute(t[k]) + 0.5F * (absolute(t[k + 1]) + absolute(t[k + 2])); };

@@ -7,6 +7,7 @@
 namespace shadowcut {
 
 inline constexpr int kToneSide = 32;
+inline constexpr int kToneBands = 4;
 inline constexpr int kGainBins = 64;
 /// Steps of a log ratio in one bin, and in a factor of e. The bins reach from a sixth to six times.
 inline constexpr int kStepsPerGainBin = 16;
@@ -17,33 +18,37 @@ struct ToneFit {
   Sheet<int, kToneSide, kToneSide> log_ratio;
   Sheet<float, kToneSide, kToneSide> weight;
   std::array<int, kGainBins> votes;
-  Sheet<float, 15, kToneSide> lanes;
+  Sheet<float, 15 * kToneBands, kToneSide> lanes;
   std::array<float, 15> totals;
 };
 
 SHADOWCUT_KERNEL bool is_clipped(Colour c) { return larger(c.r, larger(c.g, c.b)) >= kClippedLevel; }
 
-/// Sums `terms(y, x)`, five values, over the grid into the lanes from `first` on.
-template <class Block, class Terms>
-SHADOWCUT_KERNEL void sum_tone_lanes(Block block, ToneFit* fit, int first, Terms terms) {
-  cells<kToneSide>(block, first, first + 5, [=](int k, int x) { fit->lanes(k, x) = 0; });
-  for (int top = 0; top < kToneSide; top += 8) {
-    cells<kToneSide>(block, 0, 1, [=](int, int x) {
-      std::array<float, 5> sums{};
+/// Sums `terms(group, y, x)`, five values for each of up to three groups, over the grid into `fit.totals`.
+template <int Groups, class Block, class Terms>
+SHADOWCUT_KERNEL void sum_tone_terms(Block block, ToneFit* fit, Terms terms) {
+  constexpr int kRows = kToneSide / kToneBands;
+  cells<kToneSide>(block, 0, Groups * kToneBands, [=](int part, int x) {
+    const int group = part / kToneBands;
+    const int band = part % kToneBands;
+    std::array<float, 5> sums{};
+    SHADOWCUT_UNROLL
+    for (int y = 0; y < kRows; ++y) {
+      const std::array<float, 5> term = terms(group, band * kRows + y, x);
       SHADOWCUT_UNROLL
-      for (int y = 0; y < 8; ++y) {
-        const std::array<float, 5> term = terms(top + y, x);
-        SHADOWCUT_UNROLL
-        for (int k = 0; k < 5; ++k) sums[k] += term[k];
-      }
-      SHADOWCUT_UNROLL
-      for (int k = 0; k < 5; ++k) fit->lanes(first + k, x) += sums[k];
-    });
-  }
-  block.each(5, [=](int k) {
+      for (int k = 0; k < 5; ++k) sums[k] += term[k];
+    }
+    SHADOWCUT_UNROLL
+    for (int k = 0; k < 5; ++k) fit->lanes((5 * group + k) * kToneBands + band, x) = sums[k];
+  });
+  cells<kToneSide>(block, 0, 5 * Groups, [=](int k, int x) {
+    SHADOWCUT_UNROLL
+    for (int band = 1; band < kToneBands; ++band) fit->lanes(k * kToneBands, x) += fit->lanes(k * kToneBands + band, x);
+  });
+  block.each(5 * Groups, [=](int k) {
     float total = 0;
-    for (int x = 0; x < kToneSide; ++x) total += fit->lanes(first + k, x);
-    fit->totals[first + k] = total;
+    for (int x = 0; x < kToneSide; ++x) total += fit->lanes(k * kToneBands, x);
+    fit->totals[k] = total;
   });
 }
 
@@ -66,8 +71,7 @@ SHADOWCUT_KERNEL void vote_on_gain(Block block, ToneFit* fit, float last_gain, T
     fit->votes[bin] = absolute(last - bin * kStepsPerGainBin) <= kStepsPerGainBin / 2 ? 3 * votes : votes;
   });
   once(block, [=] {
-    int best = kGainBins / 2;
-    for (int bin = 0; bin < kGainBins; ++bin) best = fit->votes[bin] > fit->votes[best] ? bin : best;
+    const int best = first_largest<kGainBins>(fit->votes.data(), kGainBins / 2);
     const float gain = __builtin_expf(real(best * kStepsPerGainBin - kMiddle) / kStepsPerLogGain);
     *tone = Tone{{gain, gain, gain}, {0, 0, 0}};
   });
@@ -85,14 +89,12 @@ SHADOWCUT_KERNEL void refit_tone(Block block, ToneFit* fit, float reach, Tone* t
     const float unless_clipped = is_clipped(f) ? 0.0F : weight;
     fit->weight(y, x) = is_clipped(b) ? 0.0F : unless_clipped;
   });
-  for (int c = 0; c < 3; ++c) {
-    sum_tone_lanes(block, fit, 5 * c, [=](int y, int x) {
-      const float f = real(channel(fit->frame(y, x), c));
-      const float b = real(channel(fit->background(y, x), c));
-      const float w = fit->weight(y, x);
-      return std::array<float, 5>{w, w * b, w * f, w * b * b, w * b * f};
-    });
-  }
+  sum_tone_terms<3>(block, fit, [=](int c, int y, int x) {
+    const float f = real(channel(fit->frame(y, x), c));
+    const float b = real(channel(fit->background(y, x), c));
+    const float w = fit->weight(y, x);
+    return std::array<float, 5>{w, w * b, w * f, w * b * b, w * b * f};
+  });
   once(block, [=] {
     const auto solve = [=](int first, float* gain, float* offset) {
       const float* t = &fit->totals[first];

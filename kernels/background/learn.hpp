@@ -12,18 +12,21 @@ inline constexpr int kCoverMarginPx = 2;
 
 /// Sets the cover flags of the frame's pixels from the final runs.
 template <class Block>
-SHADOWCUT_KERNEL void run_tile(Block block, const MarkCover& launch, NoTile* /*tile*/, int index, int job_index) {
+SHADOWCUT_KERNEL void run_tile(Block block, const MarkCover& launch, NoTile* /*tile*/, int strip, int job_index) {
   const FrameJob* job = launch.jobs + job_index;
   const Grid grid = job->grid;
   if (!job->learns) return;
-  block.each(smaller(kTile, grid.height - index * kTile), [=](int i) {
-    const int y = index * kTile + i;
+  // Runs overlap once they are widened, so each column belongs to one member of a row's team.
+  constexpr int kTeam = Block::kTeam;
+  block.each(smaller(kStrip, grid.height - strip * kStrip) * kTeam, [=](int i) {
+    const int y = strip * kStrip + i / kTeam;
     Pixel* row = job->frame + grid.at(y, 0);
     const int end = job->row_starts[smaller(y + kCoverMarginPx + 1, grid.height)];
     for (int r = job->row_starts[larger(y - kCoverMarginPx, 0)]; r < end; ++r) {
       const PaintRun run = job->runs[r];
+      const int left = larger(run.begin - kCoverMarginPx, 0);
       const int right = smaller(run.end + kCoverMarginPx, grid.width);
-      for (int x = larger(run.begin - kCoverMarginPx, 0); x < right; ++x) row[x] |= Pixel{run.cover} << 24;
+      for (int x = left + (i + kTeam - left % kTeam) % kTeam; x < right; x += kTeam) row[x] |= Pixel{run.cover} << 24;
     }
   });
 }

@@ -182,8 +182,7 @@ SHADOWCUT_KERNEL void search_shift(Block block, TrackPatches::Tile* tile, const 
     tile->search(dy, dx) = nearness * tile->search(2 * kRows + dy, dx) / root(larger(variance, 1.0F));
   });
   once(block, [=] {
-    int best = 0;
-    for (int i = 1; i < kRows * kSearchPx; ++i) best = tile->search.values[i] > tile->search.values[best] ? i : best;
+    const int best = first_largest<kRows * kSearchPx>(tile->search.values.data(), 0);
     tile->shift = {real(2 * (best % kSearchPx) - kSearchPx), real(2 * (best / kSearchPx) - kSearchPx)};
   });
 }

@@ -45,6 +45,7 @@ struct HostAtomics {
 template <class Level>
 struct CpuBlock : HostAtomics {
   using Lanes = NativeLanes;
+  static constexpr int kTeam = 1;
 
   template <int Columns, class Row>
   [[gnu::flatten, gnu::noinline]] static void rows(int begin, int end, const Row& shared_row) {

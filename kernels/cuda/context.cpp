@@ -22,14 +22,18 @@ void* Current::context() {
   return cuCtxGetCurrent(&context) == CUDA_SUCCESS ? context : nullptr;
 }
 
+Stream new_stream(int ordinal) {
+  const Current current(ordinal);
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  return {stream, {ordinal}};
+}
+
 Context::Context(int ordinal, cudaStream_t stream) : ordinal_(ordinal), stream_(stream) {
   if (stream == cudaStreamPerThread)
     throw DeviceError("cudaStreamPerThread is another stream on each thread; pass one that you created");
-  const Current current(ordinal);
-  cudaStream_t own = nullptr;
-  check(cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking), "creating a stream");
-  own_stream_ = {own, {ordinal}};
-  if (stream_ == nullptr) stream_ = own;
+  own_stream_ = new_stream(ordinal);
+  if (stream_ == nullptr) stream_ = own_stream_.get();
 }
 
 void Context::leave_stream() noexcept {

@@ -55,6 +55,9 @@ struct DestroyOnGpu {
 template <class Handle, auto Destroy>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, DestroyOnGpu<Destroy>>;
 
+using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
+Stream new_stream(int ordinal);
+
 /// Shared by the device and all its memory, so that a result may outlive its detector.
 class Context : public std::enable_shared_from_this<Context> {
  public:
@@ -71,7 +74,7 @@ class Context : public std::enable_shared_from_this<Context> {
   std::shared_ptr<void> allocate_pinned(std::size_t bytes, const char* what);
 
   int ordinal_;
-  Owned<cudaStream_t, cudaStreamDestroy> own_stream_;
+  Stream own_stream_;
   /// Memory comes back on whichever thread drops a result.
   std::mutex mutex_;
   cudaStream_t stream_;

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "kernels/cuda/launch.hpp"
 #include "kernels/cuda/libraries.hpp"
 #include "kernels/cuda/module.hpp"
@@ -5,6 +7,15 @@
 
 namespace shadowcut::cuda {
 namespace {
+
+void copy_on(cudaStream_t stream, void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+             std::size_t row_bytes, std::size_t rows) {
+  if (row_bytes == 0 || rows == 0) return;
+  const bool in_one_piece = rows == 1 || (to_pitch == row_bytes && from_pitch == row_bytes);
+  check(in_one_piece ? cudaMemcpyAsync(to, from, row_bytes * rows, cudaMemcpyDefault, stream)
+                     : cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes, rows, cudaMemcpyDefault, stream),
+        "a copy");
+}
 
 class CudaDevice final : public Device {
  public:
@@ -18,6 +29,10 @@ class CudaDevice final : public Device {
     info_.description = std::string(properties.name) + ", " + std::to_string(properties.totalGlobalMem >> 20) + " MB";
     info_.cuda_context = Current::context();
     info_.cuda_stream = context_->stream();
+    side_stream_ = new_stream(ordinal);
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
+    event_ = {event, {ordinal}};
   }
 
   ~CudaDevice() override { context_->leave_stream(); }
@@ -32,13 +47,21 @@ class CudaDevice final : public Device {
 
   void copy(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t row_bytes,
             std::size_t rows) override {
-    if (row_bytes == 0 || rows == 0) return;
     const Current current(context_->ordinal());
-    const bool in_one_piece = rows == 1 || (to_pitch == row_bytes && from_pitch == row_bytes);
-    check(in_one_piece ? cudaMemcpyAsync(to, from, row_bytes * rows, cudaMemcpyDefault, context_->stream())
-                       : cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes, rows, cudaMemcpyDefault,
-                                           context_->stream()),
-          "a copy");
+    copy_on(context_->stream(), to, to_pitch, from, from_pitch, row_bytes, rows);
+  }
+
+  void copy_beside(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t row_bytes,
+                   std::size_t rows) override {
+    const Current current(context_->ordinal());
+    if (!std::exchange(copying_, true)) order(context_->stream(), side_stream_.get());
+    copy_on(side_stream_.get(), to, to_pitch, from, from_pitch, row_bytes, rows);
+  }
+
+  void join_copies() override {
+    if (!std::exchange(copying_, false)) return;
+    const Current current(context_->ordinal());
+    order(side_stream_.get(), context_->stream());
   }
 
   // By a kernel: each change between the copy engine and the processors costs more than such a copy.
@@ -74,7 +97,15 @@ class CudaDevice final : public Device {
   }
 
  private:
+  void order(cudaStream_t first, cudaStream_t then) {
+    check(cudaEventRecord(event_.get(), first), "ordering two streams");
+    check(cudaStreamWaitEvent(then, event_.get()), "ordering two streams");
+  }
+
   std::shared_ptr<Context> context_;
+  Stream side_stream_;
+  Owned<cudaEvent_t, cudaEventDestroy> event_;
+  bool copying_ = false;
   DeviceInfo info_;
   DeviceArray<float> dropped_;
 };

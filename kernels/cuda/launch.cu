@@ -13,6 +13,7 @@ constexpr int kThreads = 256;
 
 struct GpuBlock {
   using Lanes = float;
+  static constexpr int kTeam = 32;
 
   template <class Body>
   SHADOWCUT_KERNEL static void each(int count, Body body) {

@@ -16,6 +16,7 @@ namespace {
 
 struct ShuffledBlock : HostAtomics {
   using Lanes = float;
+  static constexpr int kTeam = 3;
 
   std::minstd_rand* random;
 
