@@ -36,10 +36,11 @@ class CudaAlgebra final : public Algebra {
           "a product");
   }
 
+  // cuBLAS's own `syrk` does not split a long sum among the processors, and leaves most of them idle.
   void syrk(int n, int k, const double* a, int lda, double* c, int ldc) override {
     const Current current(ordinal_);
     const double one = 1;
-    check(cublasDsyrk(blas_.get(), CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, n, k, &one, a, lda, &one, c, ldc),
+    check(cublasDgemm(blas_.get(), CUBLAS_OP_N, CUBLAS_OP_T, n, n, k, &one, a, lda, a, lda, &one, c, ldc),
           "the Gram matrix");
   }
 
