@@ -6,30 +6,42 @@
 namespace shadowcut {
 namespace {
 
-void append(Runs& runs, const Run& run) {
-  if (run.kind == MotionClass::still) return;
-  if (runs.empty() || runs.back().y != run.y || runs.back().end != run.begin || runs.back().kind != run.kind) {
-    runs.push_back(run);
-    return;
-  }
-  Run& last = runs.back();
+/// Adds a run to the one before it, if it continues that.
+bool extend(Run& last, const Run& run) {
+  if (last.end != run.begin || last.kind != run.kind || last.y != run.y) return false;
   last.end = run.end;
-
   last.chance_sum += run.chance_sum;
   last.last = run.last;
+  return true;
 }
 
-MotionClass class_of(Verdict verdict) { return static_cast<MotionClass>((verdict >> kVerdictClassShift) & 3U); }
+unsigned class_of(Verdict verdict) { return (verdict >> kVerdictClassShift) & 3U; }
 
+// Classes change too irregularly for a branch at each pixel, so the changes are gathered as bits first.
 void append_segment(Runs& runs, int y, int x, const Verdict* verdicts) {
-  for (int i = 0; i < kSegment;) {
-    Run run{.y = y, .begin = x + i, .kind = class_of(verdicts[i]), .first = verdicts[i]};
-    for (; i < kSegment && class_of(verdicts[i]) == run.kind; ++i) {
-      run.chance_sum += verdicts[i] & 255;
-    }
-    run.end = x + i;
-    run.last = verdicts[i - 1];
-    append(runs, run);
+  std::array<int, kSegment + 1> sums;
+  sums[0] = 0;
+  std::uint32_t classes = 0;
+  SHADOWCUT_UNROLL
+  for (int i = 0; i < kSegment; ++i) {
+    sums[i + 1] = sums[i] + (verdicts[i] & 255);
+    classes |= class_of(verdicts[i]) << (2 * i);
+  }
+  const auto not_zero = [](std::uint64_t pairs) { return (pairs | pairs >> 1) & 0x5555555555555555U; };
+  const std::uint64_t before = std::uint64_t{classes} << 2;
+  const std::uint64_t changes = not_zero(classes ^ before);
+  std::uint64_t ends = changes & not_zero(before);
+  for (std::uint64_t begins = changes & not_zero(classes); begins != 0; begins &= begins - 1, ends &= ends - 1) {
+    const int begin = std::countr_zero(begins) / 2;
+    const int end = std::countr_zero(ends) / 2;
+    const Run run{.y = y,
+                  .begin = x + begin,
+                  .end = x + end,
+                  .kind = static_cast<MotionClass>(class_of(verdicts[begin])),
+                  .chance_sum = sums[end] - sums[begin],
+                  .first = verdicts[begin],
+                  .last = verdicts[end - 1]};
+    if (runs.empty() || !extend(runs.back(), run)) runs.push_back(run);
   }
 }
 
@@ -37,19 +49,28 @@ void append_segment(Runs& runs, int y, int x, const Verdict* verdicts) {
 
 Runs runs_of(std::span<const ActiveTile> tiles, const Verdict* verdicts) {
   Runs runs;
-  std::vector<int> done;
+  if (tiles.empty()) return runs;
+  runs.reserve(2UL * (tiles.back().first_segment + tiles.back().segment_count - tiles.front().first_segment));
+  struct Segment {
+    int x, number;
+  };
+  std::vector<Segment> rows;
   while (!tiles.empty()) {
     const auto past = std::ranges::find_if(tiles, [&](const ActiveTile& tile) { return tile.y != tiles.front().y; });
     const std::span band(tiles.begin(), past);
-    done.assign(band.size(), 0);
-    for (int y = 0; y < kTile; ++y) {
-      for (std::size_t t = 0; t < band.size(); ++t) {
-        const ActiveTile& tile = band[t];
-        for (int& s = done[t]; s < tile.segment_count && tile.segments[s] / 2 == y; ++s) {
-          append_segment(runs, tile.y + y, tile.x + tile.segments[s] % 2 * kSegment,
-                         verdicts + static_cast<std::ptrdiff_t>(tile.first_segment + s) * kSegment);
-        }
+    const std::size_t room = 2 * band.size();
+    rows.resize(kTile * room);
+    std::array<std::size_t, kTile> counts{};
+    for (const ActiveTile& tile : band) {
+      for (int s = 0; s < tile.segment_count; ++s) {
+        const int y = tile.segments[s] / 2;
+        rows[y * room + counts[y]++] = {tile.x + tile.segments[s] % 2 * kSegment, tile.first_segment + s};
+        __builtin_prefetch(verdicts + std::ptrdiff_t{tile.first_segment + s} * kSegment);
       }
+    }
+    for (int y = 0; y < kTile; ++y) {
+      for (const Segment segment : std::span(rows).subspan(y * room, counts[y]))
+        append_segment(runs, band.front().y + y, segment.x, verdicts + std::ptrdiff_t{segment.number} * kSegment);
     }
     tiles = tiles.subspan(band.size());
   }
@@ -57,10 +78,11 @@ Runs runs_of(std::span<const ActiveTile> tiles, const Verdict* verdicts) {
 }
 
 void merge_runs(Runs& runs) {
-  Runs merged;
-  merged.reserve(runs.size());
-  for (const Run& run : runs) append(merged, run);
-  runs = std::move(merged);
+  std::size_t count = 0;
+  for (const Run& run : runs) {
+    if (run.kind != MotionClass::still && (count == 0 || !extend(runs[count - 1], run))) runs[count++] = run;
+  }
+  runs.resize(count);
 }
 
 Components find_components(const Runs& runs, Connectivity connectivity, Joining joining) {

@@ -41,20 +41,24 @@ void judge_outlines(Runs& runs) {
 }
 
 void fill_holes(Runs& runs, Grid grid) {
-  const Components objects = find_components(runs);
+  Runs solid;
+  solid.reserve(runs.size());
+  std::ranges::copy_if(runs, std::back_inserter(solid), [](const Run& run) { return run.kind == MotionClass::object; });
   // The gaps reach one pixel past the image on every side, so that all that is outside joins the first.
   Runs gaps;
+  gaps.reserve(solid.size() + grid.height + 2);
   std::vector<int> area_beside;
+  area_beside.reserve(gaps.capacity());
+  const Components objects = find_components(solid);
   std::size_t next = 0;
   for (int y = -1; y <= grid.height; ++y) {
     Run gap{.y = y, .begin = -1, .kind = MotionClass::object};
-    for (; next < runs.size() && runs[next].y == y; ++next) {
-      if (runs[next].kind != MotionClass::object) continue;
-      gap.end = runs[next].begin;
-      gap.cover = runs[next].cover;
+    for (; next < solid.size() && solid[next].y == y; ++next) {
+      gap.end = solid[next].begin;
+      gap.cover = solid[next].cover;
       gaps.push_back(gap);
       area_beside.push_back(objects.regions[objects.of_run[next]].area);
-      gap.begin = runs[next].end;
+      gap.begin = solid[next].end;
     }
     gap.end = grid.width + 1;
     gaps.push_back(gap);
