@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <numeric>
 #include <opencv2/core.hpp>
 
 #include "host/detector/modules.hpp"
@@ -20,10 +21,11 @@ constexpr double kConvnetGain = 0.6;
 struct Patch {
   cv::Mat frame, background;
   cv::Rect box;
-  PatchClass label;
+  std::array<float, kPatchClasses> shares;
 };
 
-/// Each superpixel in which something moves, with the class of most of its scored pixels.
+/// Each superpixel in which something moves, with each class's share of its scored pixels. A majority label would teach
+/// nothing about the thin shadows that are never most of a superpixel.
 std::vector<Patch> patches_of(const Trainer& trainer, const std::vector<Example>& examples) {
   const auto segment = SHADOWCUT_MODULE_FUNCTION("convnet", shadowcut_segment);
   Pipeline pipeline = trainer.pipeline({"convnet"});
@@ -32,17 +34,17 @@ std::vector<Patch> patches_of(const Trainer& trainer, const std::vector<Example>
   for (const Example& example : examples) {
     const cv::Mat frame = with_motion(pipeline, example);
     segment(&frame, &superpixels);
-    std::vector<std::array<int, kPatchClasses>> votes(superpixels.boxes.size());
+    std::vector<std::array<float, kPatchClasses>> votes(superpixels.boxes.size());
     for (std::size_t i = 0; i < frame.total(); ++i) {
       const std::array labels{kLabelObject, kLabelShadow, kLabelStatic};
       for (int c = 0; c < kPatchClasses; ++c)
-        votes[superpixels.labels.ptr<int>()[i]][c] += static_cast<int>(example.labels.data[i] == labels[c]);
+        votes[superpixels.labels.ptr<int>()[i]][c] += static_cast<float>(example.labels.data[i] == labels[c]);
     }
     for (std::size_t i = 0; i < votes.size(); ++i) {
-      const auto* most = std::ranges::max_element(votes[i]);
-      if (superpixels.boxes[i].empty() || *most == 0) continue;
-      patches.push_back(
-          {example.frame, example.background, superpixels.boxes[i], static_cast<PatchClass>(most - votes[i].data())});
+      const float scored = std::reduce(votes[i].begin(), votes[i].end());
+      if (superpixels.boxes[i].empty() || scored == 0) continue;
+      for (float& vote : votes[i]) vote /= scored;
+      patches.push_back({example.frame, example.background, superpixels.boxes[i], votes[i]});
     }
   }
   return patches;
@@ -52,7 +54,11 @@ std::vector<Patch> patches_of(const Trainer& trainer, const std::vector<Example>
 double patch_loss(std::vector<float>& outputs, std::span<const Patch> patches) {
   softmax(outputs);
   double loss = 0;
-  for (std::size_t i = 0; i < patches.size(); ++i) loss -= std::log(outputs[i * kPatchClasses + patches[i].label]--);
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const float share = patches[i / kPatchClasses].shares[i % kPatchClasses];
+    if (share > 0) loss -= share * std::log(outputs[i]);
+    outputs[i] -= share;
+  }
   // Sure patches would give denormal numbers, which are slow.
   for (float& value : outputs) value = std::abs(value) < 1e-7F ? 0 : value / static_cast<float>(patches.size());
   return loss / static_cast<double>(patches.size());
@@ -99,7 +105,8 @@ ModelData train_convnet(const Trainer& trainer, const std::vector<Scene>& scenes
 
   ModelData model{.method = "convnet", .layers = convnet_layers(shape), .convnet = shape};
   const auto count = [&](PatchClass label) {
-    return static_cast<float>(std::ranges::count(fitted, label, &Patch::label) + 1);
+    return std::accumulate(fitted.begin(), fitted.end(), 1.0F,
+                           [=](float sum, const Patch& patch) { return sum + patch.shares[label]; });
   };
   model.convnet.shadow_rarity = count(kObjectPatch) / count(kShadowPatch);
   draw_weights(model.layers, kConvnetGain, random_for(options.seed, 1));
