@@ -2,7 +2,7 @@
 
 #include "bench/parts.hpp"
 #include "host/cli/detector_flags.hpp"
-#include "host/files/part_file.hpp"
+#include "host/files/result_file.hpp"
 
 namespace shadowcut::bench {
 namespace {
@@ -29,16 +29,16 @@ bool is_folder_of_frames(const fs::path& folder) {
 class Bench {
  public:
   Bench() {
+    app_.set_version_flag("--version", version());
     app_.add_option("VIDEO", inputs_,
                     "Videos to time on, or folders of labelled scenes to score [vtest.avi, or a rendered scene]")
         ->type_name("");
-    app_.add_option("--only", parts_,
-                    "The parts to run: frames, stages, formats, files, limits, gpu, gpu-jobs [the first five]")
+    app_.add_option("--only", parts_, "The parts to run, of those below [the first five]")
         ->delimiter(',')
         ->allow_extra_args(false)
         ->check(CLI::IsMember({"frames", "stages", "formats", "files", "limits", "gpu", "gpu-jobs"}).description(""))
         ->type_name("PART,...");
-    app_.add_option("--lines", lines_, "The heights of the 16:9 sizes to time [480,1080,2160]")
+    app_.add_option("--lines", lines_, "The heights of the 16:9 sizes for frames and stages [480,1080,2160]")
         ->delimiter(',')
         ->allow_extra_args(false)
         ->check(CLI::Range(16, 4320).description(""))
@@ -55,6 +55,14 @@ class Bench {
     app_.add_option("--json", json_, "Also write the figures here")->type_name("FILE");
     flags_.add_to(app_);
     app_.footer(
+        "Parts:\n"
+        "  frames    frames in memory, beside MOG2 and KNN\n"
+        "  stages    each stage, with the clip and with more and more of the frame moving\n"
+        "  formats   each entry point and pixel format, at 1080p\n"
+        "  files     from a file to each output, beside OpenCV and ffmpeg\n"
+        "  limits    the processor's memory and arithmetic, two threads, start-up\n"
+        "  gpu       frames in a GPU's memory, 16 cameras, pinned memory\n"
+        "  gpu-jobs  fitting an ELM, and long files, on a GPU\n\n"
         "Examples:\n  shadowcut-bench\n  shadowcut-bench gate.mp4 --only frames,files --json gate.json\n  "
         "shadowcut-bench scenes/");
   }
@@ -68,8 +76,9 @@ class Bench {
     settings_.detector = flags_.resolved();
     settings_.live = flags_.live;
     if (settings_.detector.threads > 0) cv::setNumThreads(settings_.detector.threads);
-    std::optional<PartFile> json;
-    if (!json_.empty()) json.emplace(json_);
+    check_result_file(json_, ".json");
+    if (settings_.detector.device == "auto" && (wanted("gpu") || wanted("gpu-jobs")))
+      settings_.detector.device = "cuda";
     const DeviceInfo device = Detector(settings_.detector).device();
     show({"hardware",
           "shadowcut-bench " + std::string(version()),
@@ -91,15 +100,14 @@ class Bench {
       }
     }
     if (!scenes.empty()) show(score_scenes(scenes, settings_));
-    if (json) {
-      json->write(as_json(tables_));
-      json->commit();
-    }
+    if (!json_.empty()) write_file(json_, as_json(tables_));
     return 0;
   }
 
+  [[nodiscard]] bool wanted(const char* part) const { return std::ranges::count(parts_, part) > 0; }
+
   void time_video(const fs::path& video, bool is_users) {
-    const auto wanted = [&](const char* part) { return std::ranges::count(parts_, part) > 0; };
+    const std::size_t first_table = tables_.size();
     const Clip clip(video, 4 * settings_.frames);
     std::vector<cv::Size> sizes(lines_.size());
     std::ranges::transform(lines_, sizes.begin(), [](int lines) { return cv::Size((lines * 8 + 8) / 9 * 2, lines); });
@@ -112,6 +120,7 @@ class Bench {
     if (wanted("limits")) show(time_limits(clip, settings_));
     if (wanted("gpu")) show(time_device_frames(clip, settings_));
     if (wanted("gpu-jobs")) show(time_device_jobs(clip, settings_));
+    for (std::size_t i = first_table; i < tables_.size(); ++i) tables_[i].video = video;
   }
 
   void show(const Table& table) {

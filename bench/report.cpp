@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace shadowcut::bench {
@@ -35,10 +36,13 @@ std::string as_json(const std::vector<Table>& tables) {
   for (const Table& table : tables) {
     for (const std::vector<Cell>& row : table.rows) {
       Json& entry = all[table.key].emplace_back();
+      if (!table.video.empty()) entry["video"] = table.video;
       for (std::size_t c = 0; c < row.size(); ++c) {
         Json& value = entry[table.columns[c].key];
         if (const auto* text = std::get_if<std::string>(&row[c])) value = *text;
-        if (const auto* number = std::get_if<double>(&row[c])) value = *number;
+        if (const auto* number = std::get_if<double>(&row[c]))
+          value =
+              *number == std::trunc(*number) && std::isfinite(*number) ? Json(std::llround(*number)) : Json(*number);
       }
     }
   }

@@ -18,6 +18,8 @@ struct Table {
   std::string key, title;
   std::vector<Column> columns;
   std::vector<std::vector<Cell>> rows;
+  /// The path of the video that was timed, if any.
+  std::string video{};
 };
 
 /// As Markdown that also reads well on a terminal.

@@ -29,6 +29,8 @@ endif()
 add_test(NAME Bench.WritesEveryTable COMMAND shadowcut-bench --lines 120 --count 8 --json -)
 set_tests_properties(Bench.WritesEveryTable PROPERTIES
   PASS_REGULAR_EXPRESSION "\"times_mog2\".*\"feature_ns_per_pixel\".*\"time_over_bgr\".*\"times_opencv\".*\"limits\"")
+add_test(NAME Bench.ReplacesOnlyJson COMMAND shadowcut-bench --json CMakeFiles/cmake.check_cache WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+set_tests_properties(Bench.ReplacesOnlyJson PROPERTIES PASS_REGULAR_EXPRESSION "is not a .json file")
 
 # Code for one instruction set that the linker could pick for a caller on another would crash older processors.
 foreach(level IN LISTS SHADOWCUT_CPU_LEVELS)

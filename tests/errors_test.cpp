@@ -62,6 +62,7 @@ TEST_F(Errors, FlagsThatWouldHaveNoEffect) {
   expect_failure("shadowcut train scene --rate 0.1 --out own.model", 2, "takes no learning rate");
   expect_failure("shadowcut train scene --method fcn --patch 20 --out own.model", 2, "has no patches");
   expect_failure("shadowcut evaluate scene --masks scene/groundtruth.mkv --protocol given", 2, "leave out --protocol");
+  expect_failure("shadowcut evaluate scene --masks scene/groundtruth.mkv --model fcn", 2, "excludes");
   expect_failure("shadowcut reproduce scene --live", 2, "--live");
   expect_refusal("clean.mkv --overwrite --skip-done", 2, "excludes");
 }

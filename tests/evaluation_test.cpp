@@ -119,6 +119,15 @@ TEST_F(Evaluation, AgreesWithScoringTheMasksThatDetectWrote) {
   EXPECT_EQ(scores("--masks labels.mkv")["mean"]["average"], 1.0);
 }
 
+TEST_F(Evaluation, AVideoOfALaterPartsMasksKeepsItsFramesNumbers) {
+  run("for masks in part/ part.mkv; do shadowcut detect clean.mkv --frames 20:50 --masks $masks; done");
+  EXPECT_EQ(scores("--frames 20:30 --masks part.mkv"), scores("--frames 20:30 --masks part"));
+  expect_failure("shadowcut evaluate set --frames 1:30 --masks part.mkv", 1, "starts at frame 20");
+  run("shadowcut detect clean.mkv --frames 25:30 --foreground part.mkv --masks given/");
+  EXPECT_GT(scores("--frames 25:30 --masks given")["mean"]["f_measure"], 0.9);
+  expect_failure("shadowcut detect clean.mkv --frames 1:30 --foreground part.mkv", 1, "no mask for frame 1");
+}
+
 TEST_F(Evaluation, ReadsEveryConventionAndKindOfImage) {
   const nlohmann::json expected = scores()["mean"];
   for (const std::string options : {"-pix_fmt rgb24", "-pix_fmt gray16be", "-vf \"lut=c0='if(eq(val,127),50,val)'\"",
@@ -135,6 +144,10 @@ TEST_F(Evaluation, NamesAMaskWithStrangeValuesOrNoFrame) {
   write_masks("");
   run("cd set/outdoor/yard/groundtruth && cp gt0001.png gt0051.png");
   expect_failure("shadowcut evaluate set", 1, "gt0051.png has no frame");
+  run("cd set/outdoor/yard/groundtruth && mv gt0051.png mask.png");
+  expect_failure("shadowcut evaluate set", 1, "mask.png has no frame");
+  run("cd set/outdoor/yard/groundtruth && mv mask.png gt0001.xcf && mv gt0002.png gt0002.gif");
+  expect_failure("shadowcut evaluate set", 1, "gt0002.gif is not a kind of image");
   write_masks("-s 100x100");
   expect_failure("shadowcut evaluate set --json s.json", 1, "gt0001.png is 100x100");
   EXPECT_FALSE(exists("s.json") || exists("s.part.json"));

@@ -113,6 +113,11 @@ TEST_F(NetworkTraining, ALossThatDivergesIsAnErrorAndNoModel) {
   EXPECT_EQ(run("ls"), "yard\n");
 }
 
+TEST_F(NetworkTraining, StoppingBeforeAnyStepGivesNoModel) {
+  const TrainOptions options{.method = "fcn", .samples = 20, .should_stop = [] { return true; }};
+  EXPECT_THAT([&] { shadowcut::train(find_scenes(folder / "yard"), options); }, throws_with<Error>("no model"));
+}
+
 TEST_F(NetworkTraining, CtrlCSavesTheBestWeightsSoFar) {
   const Outcome outcome =
       shell("set -m; " + train +

@@ -185,6 +185,9 @@ TEST_F(Training, RefusesLabelsOfOneClassAndWritesNothing) {
   expect_failure("shadowcut train yard --protocol given --out m.model", 1, "mark no shadow");
   relabel("0");
   expect_failure("shadowcut train yard --out m.model", 1, "mark no moving object");
+  relabel("255");
+  for (const std::string method : {"cascade", "fcn"})
+    expect_failure("shadowcut train yard --out m.model --method " + method, 1, "mark no background or shadow");
   EXPECT_EQ(run("ls"), "all.mkv\nyard\n");
 }
 
@@ -192,6 +195,9 @@ TEST_F(Training, RefusesNumbersPastItsLimitsAndAFileThatIsNoModel) {
   expect_failure("shadowcut train yard --hidden 100000 --out m.model", 2, "limit of 4096");
   expect_failure("shadowcut train yard --samples 99999999999 --out m.model", 2, "limit");
   expect_failure("shadowcut train yard --out yard/input.mkv", 1, "is not a model");
+  expect_failure("shadowcut train yard --out yard/input.mkv --overwrite", 1, "is also an input");
+  expect_failure("shadowcut train yard --samples 1e5 --out m.model", 2, "whole number");
+  expect_failure("shadowcut train yard --method fcn --rate 0 --out m.model", 2, "not positive");
 }
 
 }  // namespace

@@ -22,6 +22,7 @@ class Program {
     add_reproduce();
     command("doctor", "List devices, libraries and decoders, and check each GPU against the CPU", run_doctor);
     command("demo", "Render a short labelled scene to try the other commands on", [this] { return run_demo(out_); })
+        ->footer("Example:\n  shadowcut demo yard && shadowcut evaluate yard")
         ->add_option("FOLDER", out_, "Receives input.mp4 and groundtruth.mkv")
         ->required()
         ->type_name("");
@@ -107,20 +108,27 @@ class Program {
     CLI::App* app = command("train", "Fit a model to labelled scenes",
                             [this] { return run_train(paths(), training(), out_, plan_.overwrite); });
     add_scene_flags(*app);
+    const CLI::Validator whole_number = CLI::TypeValidator<std::int64_t>("whole number").description("");
+    const CLI::Validator positive(
+        [](const std::string& text) { return std::strtod(text.c_str(), nullptr) > 0 ? "" : text + " is not positive"; },
+        "");
     app->add_option("--out", out_, "The model file to write")->required()->type_name("FILE");
     app->add_flag("--overwrite", plan_.overwrite, "Replace that file even if it is not a model");
     app->add_option("--method", training_.method, "paper, cascade, convnet or fcn [cascade]")->type_name("NAME");
     app->add_option("--hidden", training_.hidden,
                     "Draw this many random hidden units [paper: 256; cascade: keep --model's]")
         ->type_name("L")
-        ->check(CLI::Range(std::int64_t{1}, std::numeric_limits<std::int64_t>::max()).description(""));
+        ->check(whole_number)
+        ->check(positive);
     app->add_option("--samples", training_.samples, "Pixels to learn from; for convnet patches, and for fcn crops")
         ->type_name("N")
-        ->check(CLI::Range(std::int64_t{1}, std::numeric_limits<std::int64_t>::max()).description(""));
+        ->check(whole_number)
+        ->check(positive);
     app->add_option("--seed", training_.seed, "Makes the run repeatable [1]")->type_name("S");
     app->add_option("--rate", training_.learning_rate,
                     "The learning rate [convnet: 0.0001; fcn: 0.006, or 0.0003 on one camera]")
         ->type_name("X")
+        ->check(positive)
         ->group("Networks");
     app->add_option("--patch", training_.patch_px, "convnet's patch size: 20, 32 or 48 [32]")
         ->type_name("N")
@@ -138,7 +146,7 @@ class Program {
         ->needs(general);
     app->footer(
         "Examples:\n  shadowcut train gate/ --out gate.model\n  shadowcut train busStation/ --method paper --protocol "
-        "given --frames 300:774 --out bus.model");
+        "given --frames 300:775 --out bus.model");
   }
 
   void add_evaluate() {
@@ -151,13 +159,14 @@ class Program {
     });
     add_scene_flags(*app);
     app->add_option("--masks", evaluation_.masks, "Score these masks; {} is the scene's name, and {dir} its category")
-        ->type_name("PATH");
+        ->type_name("PATH")
+        ->excludes("--model", "--scale", "--live", "--hold", "--bias", "--min-area");
     app->add_option("--json", out_, "Also write the scores here; - for standard output")->type_name("FILE");
     app->add_option("--report", report_, "Also write a page with F over time and the worst frames")
         ->type_name("FILE.html");
     app->footer(
         "Examples:\n  shadowcut evaluate scenes/\n  shadowcut evaluate busStation/ --model bus.model --protocol given "
-        "--frames 775:1250");
+        "--frames 776:1250");
   }
 
   void add_rehearse() {

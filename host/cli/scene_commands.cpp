@@ -5,8 +5,8 @@
 #include "host/cli/commands.hpp"
 #include "host/cli/interrupts.hpp"
 #include "host/cli/side_by_side.hpp"
-#include "host/files/part_file.hpp"
 #include "host/files/path_pattern.hpp"
+#include "host/files/result_file.hpp"
 
 namespace shadowcut {
 namespace {
@@ -30,24 +30,13 @@ bool is_model(const fs::path& file) {
   }
 }
 
-/// A file of results, opened before the work that fills it. It replaces only a file of its own kind.
-class Results {
- public:
-  Results(const fs::path& path, const std::string& ending) {
-    if (path.extension() != ending && fs::is_regular_file(path) && !fs::is_empty(path))
-      throw FileError(fmt::format("{} exists and is not a {} file; name another", path.string(), ending));
-    if (!path.empty()) file_.emplace(path);
-  }
-
-  void write(const std::function<std::string()>& make) {
-    if (!file_) return;
-    file_->write(make());
-    file_->commit();
-  }
-
- private:
-  std::optional<PartFile> file_;
-};
+bool is_part_of(const Scene& scene, const fs::path& file) {
+  return std::ranges::any_of(std::array{scene.input, scene.labels, scene.roi}, [&](const fs::path& part) {
+    std::error_code ignored;
+    return fs::equivalent(file, part, ignored) ||
+           (fs::exists(file, ignored) && fs::equivalent(fs::absolute(file).parent_path(), part, ignored));
+  });
+}
 
 }  // namespace
 
@@ -55,15 +44,19 @@ int run_train(const std::vector<fs::path>& scenes, TrainOptions options, const f
   if (!overwrite && fs::is_regular_file(out) && fs::file_size(out) > 0 && !is_model(out))
     throw FileError(out.string() + " exists and is not a model; --overwrite replaces it");
   const std::vector<Scene> found = scenes_in(scenes);
-  // Better refused now than after the training. A pipe's reader would take this for the end.
-  if (!PartFile::is_stream(out)) PartFile{out};
+  if (std::ranges::any_of(found, [&](const Scene& scene) { return is_part_of(scene, out); }) && !is_model(out))
+    throw FileError(fmt::format("the output {} is also an input, and an input is never written to", out.string()));
+  check_writable(out);
   std::ostream& log = out == "-" ? std::cerr : std::cout;
   options.log = [&](const std::string& line) { log << line << '\n' << std::flush; };
-  // A network has its best weights so far to save. An ELM has nothing until the end, and may just be ended.
-  if (options.method == "convnet" || options.method == "fcn") options.stop = &catch_interrupts();
+  // Until a network's first step there is nothing to save, and Ctrl-C may just end the program.
+  bool interrupted = false;
+  options.should_stop = [&] {
+    static const std::atomic<bool>& flag = catch_interrupts();
+    return interrupted = flag;
+  };
   train(found, options).save(out);
-  if (options.stop != nullptr && *options.stop)
-    throw Error("training was interrupted; " + out.string() + " holds the best weights so far");
+  if (interrupted) throw Error("training was interrupted; " + out.string() + " holds the best weights so far");
   log << "wrote " << out.string() << '\n';
   return 0;
 }
@@ -79,8 +72,9 @@ int run_evaluate(const std::vector<fs::path>& scenes, const EvaluateOptions& opt
   if (!json.empty() &&
       fs::weakly_canonical(fs::absolute(json)) == fs::weakly_canonical(fs::absolute(report.empty() ? "." : report)))
     throw ArgumentError("--json and --report name the same file");
-  Results json_file(json, ".json");
-  Results report_file(report, ".html");
+  check_result_file(json, ".json");
+  check_result_file(report, ".html");
+  std::atomic<int> done = 0;
   std::vector<SceneScore> scores(found.size());
   run_side_by_side(found.size(), options.detector.threads, kMostOnCpu, [&](std::size_t i, int threads) {
     EvaluateOptions own = options;
@@ -88,10 +82,11 @@ int run_evaluate(const std::vector<fs::path>& scenes, const EvaluateOptions& opt
     own.details = !report.empty();
     own.masks = filled_in(options.masks.string(), found[i].name, found[i].category.empty() ? "." : found[i].category);
     scores[i] = evaluate(found[i], own);
+    if (found.size() > 1) std::cerr << fmt::format("scored {} ({} of {})\n", found[i].name, ++done, found.size());
   });
   (json == "-" || report == "-" ? std::cerr : std::cout) << score_table(scores);
-  json_file.write([&] { return score_json(scores, options, model_name); });
-  report_file.write([&] { return score_report(scores, options, model_name); });
+  if (!json.empty()) write_file(json, score_json(scores, options, model_name));
+  if (!report.empty()) write_file(report, score_report(scores, options, model_name));
   return 0;
 }
 
@@ -105,11 +100,11 @@ int run_rehearse(const std::vector<fs::path>& scenes, int count, const TrainOpti
 
 int run_reproduce(const std::vector<fs::path>& scenes, ReproduceOptions options, const fs::path& out) {
   const std::vector<Scene> found = scenes_in(scenes);
-  Results page(out, ".html");
+  check_result_file(out, ".html");
   options.log = [](const std::string& line) { std::cerr << line << '\n'; };
   const Reproduction reproduction = reproduce(found, options);
   (out == "-" ? std::cerr : std::cout) << reproduction.text;
-  page.write([&] { return reproduction.html; });
+  if (!out.empty()) write_file(out, reproduction.html);
   return 0;
 }
 

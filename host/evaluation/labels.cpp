@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <opencv2/core.hpp>
+#include <regex>
 #include <span>
 
 #include "host/opencv/mats.hpp"
@@ -89,6 +90,20 @@ class FrameNames {
   std::multimap<std::int64_t, std::int64_t> by_number_;
 };
 
+/// A picture among the labels that is passed over would be someone's work lost. An editor's file beside its mask is
+/// none.
+void check_none_unread(const fs::path& masks, const fs::path& input, const FrameNames& names,
+                       const std::map<std::int64_t, fs::path>& read) {
+  const std::regex picture(R"(\.(png|jpe?g|bmp|tiff?|webp|p[abgnp]m|gif|tga|xcf|psd|kra|ora|avif|heic|jxl))",
+                           std::regex::icase);
+  for (const fs::path file : fs::directory_iterator(masks)) {
+    if (file.filename().string().starts_with('.') || !std::regex_match(file.extension().string(), picture)) continue;
+    const std::int64_t frame = names.frame_of(file);
+    if (frame == 0) throw_no_frame(file, input);
+    if (!read.contains(frame)) throw FileError(file.string() + " is not a kind of image that is read; save it as PNG");
+  }
+}
+
 }  // namespace
 
 MaskReader::MaskReader(const fs::path& masks, const fs::path& input, Numbers numbers) : masks_(masks), input_(input) {
@@ -105,6 +120,7 @@ MaskReader::MaskReader(const fs::path& masks, const fs::path& input, Numbers num
     if (!is_new)
       throw FileError(fmt::format("{} and {} are masks for the same frame", entry->second.string(), file.string()));
   }
+  if (numbers == Numbers::as_in_input) check_none_unread(masks, input, names, files_);
   if (files_.empty()) throw FileError(masks.string() + " holds no masks");
 }
 
@@ -116,6 +132,10 @@ cv::Mat MaskReader::read(std::int64_t frame, cv::Size size) {
   }
   while (const std::optional<Frame> mask = video_->read()) {
     if (!video_->damage().empty()) break;
+    if (mask->number > frame) {
+      throw FileError(fmt::format("{} starts at frame {}, and has no mask for frame {} of {}", masks_.string(),
+                                  mask->number, frame, input_.string()));
+    }
     if (mask->number == frame)
       return translate(mask->view, size, fmt::format("frame {} of {}", frame, masks_.string()));
   }

@@ -1,5 +1,6 @@
 #include "host/evaluation/tables.hpp"
 
+#include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -81,7 +82,13 @@ Table table_of(const std::vector<SceneScore>& scores) {
   };
   const Json summary = summary_of(scores);
   for (std::size_t i = 0; i < scores.size(); ++i) {
-    add(scores[i].scene.name + (scores[i].trained_on ? " *" : ""), summary["scenes"][i]);
+    const Scene& scene = scores[i].scene;
+    const bool has_namesake = std::ranges::any_of(scores, [&](const SceneScore& other) {
+      return other.scene.name == scene.name && other.scene.category != scene.category;
+    });
+    add((std::filesystem::path(has_namesake ? scene.category : "") / scene.name).string() +
+            (scores[i].trained_on ? " *" : ""),
+        summary["scenes"][i]);
     if (scores[i].trained_on) table.note = "* the model was trained on this scene";
   }
   for (const auto& category : summary["categories"].items()) add("mean of " + category.key(), category.value());

@@ -2,6 +2,7 @@
 
 #include "host/files/part_file.hpp"
 #include "host/models/model_file.hpp"
+#include "shadowcut/error.hpp"
 
 namespace shadowcut {
 namespace {
@@ -20,6 +21,8 @@ Model Model::open(const std::string& name_or_path) {
   for (const BuiltInModel& model : built_in_models()) {
     if (model.name == name_or_path) return decoded(model.bytes, name_or_path);
   }
+  if (name_or_path == "convnet" && !std::filesystem::exists(name_or_path))
+    throw FileError("convnet has no built-in weights; train it, and name the model's file");
   return load(name_or_path);
 }
 

@@ -33,6 +33,8 @@ std::vector<LayerWeights> descend(const Descent& descent, const TrainOptions& op
     least = loss;
     best_step = done;
   }
+  if (best_step == 0 && done < descent.steps)
+    throw Error("training was interrupted before any step did better than the starting weights, so there is no model");
   report(options, best_step == 0 ? "no step did better on the held-out frames than the starting weights, which are kept"
                                  : fmt::format("keeping the weights of step {}", best_step));
   return best;

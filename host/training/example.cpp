@@ -10,6 +10,14 @@
 #include "host/training/trainer.hpp"
 
 namespace shadowcut {
+namespace {
+
+[[noreturn]] void throw_one_class(const std::vector<Scene>& scenes, const char* missing) {
+  throw FileError(fmt::format("the labels in {}{} mark no {}; training needs two classes",
+                              scenes.front().labels.string(), scenes.size() > 1 ? " and the others" : "", missing));
+}
+
+}  // namespace
 
 void offer_example(EvenSample<Example>& sample, std::size_t most_bytes, Protocol protocol, const cv::Mat& labels,
                    const Result& result) {
@@ -54,6 +62,11 @@ std::vector<std::vector<Example>> scene_examples(const std::vector<Scene>& scene
                               most_bytes / scenes.size(), &note));
     report(options, note);
   }
+  const auto is_not_all_object = [](const Example& example) {
+    return cv::countNonZero((example.labels == kLabelStatic) | (example.labels == kLabelShadow)) > 0;
+  };
+  if (std::ranges::none_of(all, [&](const auto& scene) { return std::ranges::any_of(scene, is_not_all_object); }))
+    throw_one_class(scenes, "background or shadow");
   return all;
 }
 
@@ -65,8 +78,7 @@ void check_classes(const std::vector<std::vector<Example>>& examples, const std:
                               [&](const Example& example) { return cv::countNonZero(example.labels == label) > 0; }))
         return;
     }
-    throw FileError(fmt::format("the labels in {}{} mark no {}; training needs two classes",
-                                scenes.front().labels.string(), scenes.size() > 1 ? " and the others" : "", name));
+    throw_one_class(scenes, name);
   };
   require(kLabelObject, "moving object");
   if (needs_shadows) require(kLabelShadow, "shadow");

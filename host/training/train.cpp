@@ -20,7 +20,7 @@ Model train(const std::vector<Scene>& scenes, const TrainOptions& options) {
   };
   if (options.method != "convnet" && patches(options) != patches({}))
     throw ArgumentError(options.method + " has no patches; their settings are for convnet");
-  if (!(options.learning_rate >= 0)) throw ArgumentError("the learning rate cannot be negative");
+  if (!(options.learning_rate >= 0)) throw ArgumentError("the learning rate must be a positive number");
   if (options.hidden < 0 || options.hidden > kMaxHiddenUnits)
     throw ArgumentError(fmt::format("{} hidden units are past the limit of {}", options.hidden, kMaxHiddenUnits));
   if (options.samples < 0 || options.samples > kMaxSamples)

@@ -24,7 +24,7 @@ struct Trainer {
   std::unique_ptr<Algebra> algebra;
 };
 
-inline bool is_stopped(const TrainOptions& options) { return options.stop != nullptr && *options.stop; }
+inline bool is_stopped(const TrainOptions& options) { return options.should_stop && options.should_stop(); }
 
 inline void report(const TrainOptions& options, const std::string& line) {
   if (options.log) options.log(line);

@@ -9,6 +9,7 @@ extern "C" {
 #include <unistd.h>
 
 #include <algorithm>
+#include <charconv>
 #include <span>
 #include <utility>
 
@@ -88,6 +89,14 @@ void Demuxer::choose_stream() {
   }
   if (stream_ == nullptr) throw FileError(name_ + " holds no video");
   for (AVStream* stream : streams) stream->discard = stream == stream_ ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
+}
+
+std::int64_t Demuxer::first_frame() const {
+  const AVDictionaryEntry* comment = av_dict_get(format_->metadata, "comment", nullptr, 0);
+  const std::string_view text = comment != nullptr ? comment->value : "";
+  int number = 1;
+  if (text.starts_with(kFirstFrameNote)) std::from_chars(text.begin() + kFirstFrameNote.size(), text.end(), number);
+  return std::max(number, 1);
 }
 
 bool Demuxer::holds_images() const { return std::string_view(format_->iformat->name).ends_with("_pipe"); }

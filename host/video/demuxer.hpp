@@ -25,6 +25,8 @@ class Demuxer {
   [[nodiscard]] Orientation orientation() const;
   [[nodiscard]] std::optional<double> share_read() const;
   [[nodiscard]] bool holds_images() const;
+  /// The number that the first frame had in the recording that this file was made from.
+  [[nodiscard]] std::int64_t first_frame() const;
   /// Whether each packet says when it is shown.
   [[nodiscard]] bool stamps_packets() const { return stamps_packets_; }
   /// Whether packets can be lost with no sign in the container.

@@ -126,7 +126,7 @@ class Run {
     std::optional<Frame> mask;
     while (foreground_ && (!mask || mask->number < frame.number)) {
       mask = foreground_->read();
-      if (!mask)
+      if (!mask || mask->number > frame.number)
         throw FileError(fmt::format("{} has no mask for frame {} of {}; the foreground needs one for each frame",
                                     job_.foreground.string(), frame.number, name()));
       check_size(frame, mask, job_.foreground, "foreground");

@@ -15,6 +15,9 @@ extern "C" {
 
 namespace shadowcut {
 
+/// With a number after it, the comment of a video that holds a later part of a recording.
+inline constexpr std::string_view kFirstFrameNote = "shadowcut: starts at frame ";
+
 struct FfmpegDeleter {
   void operator()(AVFrame* frame) const { av_frame_free(&frame); }
   void operator()(AVPacket* packet) const { av_packet_free(&packet); }

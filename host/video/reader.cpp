@@ -58,7 +58,7 @@ class VideoReader::Impl {
   };
 
   Frame numbered(Frame frame, double time_seconds) {
-    frame.number = ++count_;
+    frame.number = first_number_ + count_++;
     frame.time_seconds = time_seconds;
     last_ = frame;
     return frame;
@@ -84,6 +84,7 @@ class VideoReader::Impl {
     }
     try {
       decoder_ = std::make_unique<Decoder>(file.path, options_, frames_before_file_);
+      if (opened_ == 1 && options_.content != Content::picture) first_number_ = decoder_->demuxer().first_frame();
     } catch (const FileError& error) {
       lose_file(error.what());
     }
@@ -98,7 +99,11 @@ class VideoReader::Impl {
       Decoded decoded = decoder_->read();
       const std::string& name = decoder_->demuxer().name();
       const bool is_one_frame = files_[opened_ - 1].is_one_frame;
-      if (!decoded.frame && frames_in_file_ == 0) lose_file(name + " holds no frame that can be decoded");
+      if (!decoded.frame && frames_in_file_ == 0) {
+        const bool size_is_unknown = decoder_->demuxer().stream().codecpar->width == 0;
+        lose_file(name + " holds no frame that can be decoded" +
+                  (size_is_unknown ? fmt::format(", or is past the limit of {} pixels", kMaxPixels) : ""));
+      }
       if (decoder_->first_damage() != 0 && damage.empty()) {
         damage = fmt::format("{} is damaged or cut short near frame {}", name,
                              frames_before_file_ + (is_one_frame ? 1 : decoder_->first_damage()));
@@ -160,6 +165,7 @@ class VideoReader::Impl {
   ReaderOptions options_;
   Normaliser normaliser_;
   std::vector<File> files_;
+  std::int64_t first_number_ = 1;
   std::size_t opened_ = 0;
   std::unique_ptr<Decoder> decoder_;
   std::optional<Frame> last_, next_;

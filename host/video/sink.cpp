@@ -88,8 +88,9 @@ class PngSink final : public Sink {
 
 class VideoSink final : public Sink {
  public:
-  VideoSink(const Destination& destination, int threads)
+  VideoSink(const Destination& destination, std::int64_t first_frame, int threads)
       : name_(destination.name()),
+        first_frame_(first_frame),
         is_mp4_(destination.kind() == Destination::Kind::mp4),
         threads_(threads),
         file_(destination.file()) {}
@@ -164,6 +165,9 @@ class VideoSink final : public Sink {
     stream->avg_frame_rate = timing.frame_rate;
     stream->sample_aspect_ratio = first.sample_aspect_ratio;
     if (is_mp4_ && !seekable) av_opt_set(format, "movflags", "frag_keyframe+empty_moov", AV_OPT_SEARCH_CHILDREN);
+    if (first_frame_ > 1)
+      check_written(
+          av_dict_set(&format->metadata, "comment", fmt::format("{}{}", kFirstFrameNote, first_frame_).c_str(), 0));
     check_written(avformat_write_header(format, nullptr));
   }
 
@@ -177,6 +181,7 @@ class VideoSink final : public Sink {
   }
 
   std::string name_;
+  std::int64_t first_frame_;
   bool is_mp4_;
   int threads_;
   PartFile file_;
@@ -192,7 +197,7 @@ class VideoSink final : public Sink {
 std::unique_ptr<Sink> open_sink(const Destination& destination, FrameRange range, int threads) {
   take_over_log();
   if (destination.kind() == Destination::Kind::pngs) return std::make_unique<PngSink>(destination, range, threads);
-  return std::make_unique<VideoSink>(destination, threads);
+  return std::make_unique<VideoSink>(destination, range.first, threads);
 }
 
 }  // namespace shadowcut

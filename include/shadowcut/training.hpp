@@ -135,8 +135,9 @@ struct TrainOptions {
   bool patch_background = true;
   /// For the networks; 0 is the method's own.
   float learning_rate = 0;
-  /// Once this is true a network stops training, and the result has its best weights so far.
-  const std::atomic<bool>* stop = nullptr;
+  /// Asked before each of a network's steps. Once it says yes, the result has the best weights so far; if none has done
+  /// better than the starting ones, `train` throws Error.
+  std::function<bool()> should_stop;
 
   /// Receives lines that say what training has found and is doing.
   std::function<void(const std::string&)> log;
