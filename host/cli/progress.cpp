@@ -24,7 +24,7 @@ void ProgressDisplay::update(std::size_t job, const Progress& progress) {
   const Clock::time_point now = Clock::now();
   if (!progress.looking_ahead) {
     jobs_[job] = progress;
-    if (!std::exchange(detecting_, true)) start_ = now;
+    if (!std::exchange(detecting_, true)) start_ = shown_ = now;
   }
   if (now - shown_ < (on_terminal_ ? 200ms : log_interval_)) return;
   log_interval_ = std::min(2 * log_interval_, 60s);

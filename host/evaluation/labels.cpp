@@ -96,7 +96,7 @@ void check_none_unread(const fs::path& masks, const fs::path& input, const Frame
                        const std::map<std::int64_t, fs::path>& read) {
   const std::regex picture(R"(\.(png|jpe?g|bmp|tiff?|webp|p[abgnp]m|gif|tga|xcf|psd|kra|ora|avif|heic|jxl))",
                            std::regex::icase);
-  for (const fs::path file : fs::directory_iterator(masks)) {
+  for (const fs::path& file : fs::directory_iterator(masks)) {
     if (file.filename().string().starts_with('.') || !std::regex_match(file.extension().string(), picture)) continue;
     const std::int64_t frame = names.frame_of(file);
     if (frame == 0) throw_no_frame(file, input);
