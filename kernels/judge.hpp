@@ -19,11 +19,18 @@ SHADOWCUT_KERNEL int motion_class(float score, Pixel frame, Pixel reference, boo
   return either(is_moving(frame), either(score > 0, static_cast<int>(MotionClass::object), unless_object), 0);
 }
 
-/// Whether the step from left to right across this pixel is clearly in the frame, or clearly in the background.
+/// The step from left to right across a pixel, or from both sides to it where it is part of something thinner than
+/// that.
+SHADOWCUT_KERNEL int step_at(const Pixel* at) {
+  const Pixel left = at[-kEdgeReachPx];
+  const Pixel right = at[kEdgeReachPx];
+  return larger(distance(left, right), smaller(distance(left, *at), distance(*at, right)));
+}
+
+/// Whether the step at this pixel is clearly in the frame, or clearly in the background.
 SHADOWCUT_KERNEL int edge_vote(const Pixel* frame, const Pixel* reference) {
   const int clear = 10 + channel(*reference, 1) / 6;
-  const int lead =
-      distance(frame[-kEdgeReachPx], frame[kEdgeReachPx]) - distance(reference[-kEdgeReachPx], reference[kEdgeReachPx]);
+  const int lead = step_at(frame) - step_at(reference);
   return either<int>(lead > clear, kFrameEdgeVote, 0) | either<int>(lead < -clear, kBackgroundEdgeVote, 0);
 }
 

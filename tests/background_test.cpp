@@ -202,6 +202,17 @@ TEST_P(BackgroundModel, KeepsAWalkerSixPixelsTallBesideABusThatFillsHalfTheFrame
   }
 }
 
+TEST_P(BackgroundModel, DoesNotTakeASlowThinWalkerForAGhost) {
+  Detector live = detector({.fps = 10});
+  play(live, 0, 4, [&](int i) { return empty(i); });
+  for (int i = 0; i < 60; ++i) {
+    cv::Mat image = empty(4 + i);
+    const cv::Rect walker(100 + i, 100, 3, 8);
+    image(walker) = cv::Scalar(80, 48, 48);
+    EXPECT_GT(share_of(mask_of(live.process(bgr(image)))(walker)), 0.6) << i;
+  }
+}
+
 TEST_P(BackgroundModel, FindsAWalkerSixteenPixelsTallAt1080pAndPlacesItsEdgesExactly) {
   const DemoScene large({1920, 1080});
   Detector live = detector();

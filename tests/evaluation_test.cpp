@@ -123,8 +123,9 @@ TEST_F(Evaluation, AVideoOfALaterPartsMasksKeepsItsFramesNumbers) {
   run("for masks in part/ part.mkv; do shadowcut detect clean.mkv --frames 20:50 --masks $masks; done");
   EXPECT_EQ(scores("--frames 20:30 --masks part.mkv"), scores("--frames 20:30 --masks part"));
   expect_failure("shadowcut evaluate set --frames 1:30 --masks part.mkv", 1, "starts at frame 20");
-  run("shadowcut detect clean.mkv --frames 25:30 --foreground part.mkv --masks given/");
-  EXPECT_GT(scores("--frames 25:30 --masks given")["mean"]["f_measure"], 0.9);
+  run("shadowcut detect clean.mkv --frames 20:50 --foreground labels.mkv --masks given.mkv");
+  const std::string blobs = "shadowcut detect clean.mkv --frames 25:30 --blobs - --foreground ";
+  EXPECT_EQ(run(blobs + "given.mkv"), run(blobs + "labels.mkv"));
   expect_failure("shadowcut detect clean.mkv --frames 1:30 --foreground part.mkv", 1, "no mask for frame 1");
 }
 

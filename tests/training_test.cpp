@@ -196,7 +196,7 @@ TEST_F(Training, RefusesNumbersPastItsLimitsAndAFileThatIsNoModel) {
   expect_failure("shadowcut train yard --samples 99999999999 --out m.model", 2, "limit");
   expect_failure("shadowcut train yard --out yard/input.mkv", 1, "is not a model");
   expect_failure("shadowcut train yard --out yard/input.mkv --overwrite", 1, "is also an input");
-  expect_failure("shadowcut train yard --samples 1e5 --out m.model", 2, "whole number");
+  expect_failure("shadowcut train yard --samples 1e5 --out m.model", 2, "Failed parsing 1e5");
   expect_failure("shadowcut train yard --method fcn --rate 0 --out m.model", 2, "not positive");
 }
 

@@ -108,7 +108,7 @@ class Program {
     CLI::App* app = command("train", "Fit a model to labelled scenes",
                             [this] { return run_train(paths(), training(), out_, plan_.overwrite); });
     add_scene_flags(*app);
-    const CLI::Validator whole_number = CLI::TypeValidator<std::int64_t>("whole number").description("");
+    const CLI::Validator whole_number = CLI::TypeValidator<std::int64_t>().description("");
     const CLI::Validator positive(
         [](const std::string& text) { return std::strtod(text.c_str(), nullptr) > 0 ? "" : text + " is not positive"; },
         "");
