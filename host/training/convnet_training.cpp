@@ -104,11 +104,15 @@ ModelData train_convnet(const Trainer& trainer, const std::vector<Scene>& scenes
   const auto mean = static_cast<float>(cv::mean(patch_levels(shape, draw_patches(fitted, 512, random)))[0]);
 
   ModelData model{.method = "convnet", .layers = convnet_layers(shape), .convnet = shape};
-  const auto count = [&](PatchClass label) {
-    return std::accumulate(fitted.begin(), fitted.end(), 1.0F,
-                           [=](float sum, const Patch& patch) { return sum + patch.shares[label]; });
+  // Avg weighs the two classes' pixels equally, so pixels are counted, and not patches.
+  const auto count = [&](std::uint8_t label) {
+    double pixels = 1;
+    for (const std::vector<Example>& scene : examples) {
+      for (const Example& example : scene) pixels += cv::countNonZero(example.labels == label);
+    }
+    return pixels;
   };
-  model.convnet.shadow_rarity = count(kObjectPatch) / count(kShadowPatch);
+  model.convnet.shadow_rarity = static_cast<float>(count(kLabelObject) / count(kLabelShadow));
   draw_weights(model.layers, kConvnetGain, random_for(options.seed, 1));
   Convnet network(*trainer.device, *trainer.algebra, shape, model.layers);
   const auto step = [&](std::int64_t /*index*/) {
