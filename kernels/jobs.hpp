@@ -154,6 +154,10 @@ inline constexpr int kVerdictClassShift = 8;
 enum class MotionClass : std::uint8_t { still, flicker, shadow, object };
 inline constexpr Verdict kFrameEdgeVote = 1U << 10;
 inline constexpr Verdict kBackgroundEdgeVote = 1U << 11;
+/// Those votes compare the pixels this far to each side, and so straddle a run that is no longer than that. Such a run
+/// has its own two votes, in the next bits.
+inline constexpr int kEdgeReachPx = 3;
+inline constexpr int kThinVoteShift = 2;
 
 /// The planes of a camera's background model, in the order in which a state file holds them.
 struct BackgroundPlanes {

@@ -9,7 +9,6 @@ namespace shadowcut {
 
 /// A pixel that is no object is shadow if it is darker by this many deviations of its noise, squared.
 inline constexpr float kShadowSurprise = 9;
-inline constexpr int kEdgeReachPx = 3;
 
 SHADOWCUT_KERNEL int motion_class(float score, Pixel frame, Pixel reference, bool foreground_given) {
   const float darkening = larger(lightness(reference) - lightness(frame), 0.0F);
@@ -19,19 +18,18 @@ SHADOWCUT_KERNEL int motion_class(float score, Pixel frame, Pixel reference, boo
   return either(is_moving(frame), either(score > 0, static_cast<int>(MotionClass::object), unless_object), 0);
 }
 
-/// The step from left to right across a pixel, or from both sides to it where it is part of something thinner than
-/// that.
-SHADOWCUT_KERNEL int step_at(const Pixel* at) {
-  const Pixel left = at[-kEdgeReachPx];
-  const Pixel right = at[kEdgeReachPx];
-  return larger(distance(left, right), smaller(distance(left, *at), distance(*at, right)));
-}
-
-/// Whether the step at this pixel is clearly in the frame, or clearly in the background.
+/// Whether the step from left to right across this pixel is clearly in the frame, or clearly in the background; and the
+/// same for the lesser of the steps from the two sides to the pixel itself.
 SHADOWCUT_KERNEL int edge_vote(const Pixel* frame, const Pixel* reference) {
   const int clear = 10 + channel(*reference, 1) / 6;
-  const int lead = step_at(frame) - step_at(reference);
-  return either<int>(lead > clear, kFrameEdgeVote, 0) | either<int>(lead < -clear, kBackgroundEdgeVote, 0);
+  const auto vote = [=](int lead) {
+    return either<int>(lead > clear, kFrameEdgeVote, 0) | either<int>(lead < -clear, kBackgroundEdgeVote, 0);
+  };
+  const auto across = [](const Pixel* at) { return distance(at[-kEdgeReachPx], at[kEdgeReachPx]); };
+  const auto inwards = [](const Pixel* at) {
+    return smaller(distance(at[-kEdgeReachPx], *at), distance(at[kEdgeReachPx], *at));
+  };
+  return vote(across(frame) - across(reference)) | vote(inwards(frame) - inwards(reference)) << kThinVoteShift;
 }
 
 template <class Block>

@@ -24,7 +24,8 @@ void judge_outlines(Runs& runs) {
   std::vector<Outline> outlines(groups.regions.size());
   for (std::size_t i = 0; i < runs.size(); ++i) {
     Outline& outline = outlines[groups.of_run[i]];
-    for (const Verdict end : {runs[i].first, runs[i].last}) {
+    const int shift = runs[i].length() <= kEdgeReachPx && runs[i].kind == MotionClass::object ? kThinVoteShift : 0;
+    for (const int end : {runs[i].first >> shift, runs[i].last >> shift}) {
       ++outline.ends;
       outline.in_frame += static_cast<int>((end & kFrameEdgeVote) != 0);
       outline.in_background += static_cast<int>((end & kBackgroundEdgeVote) != 0);
