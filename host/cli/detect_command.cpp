@@ -57,7 +57,8 @@ int run_detect(const std::vector<std::filesystem::path>& inputs, const DetectJob
                      plan.jobs[i].stop = &interrupted;
                      if (!interrupted && run_job(plan.jobs[i], i, display)) ++done;
                    });
-  if (plan.jobs.size() > 1) std::cerr << fmt::format("{} of {} recordings done without a fault\n", done.load(), plan.jobs.size());
+  if (plan.jobs.size() > 1)
+    std::cerr << fmt::format("{} of {} recordings done without a fault\n", done.load(), plan.jobs.size());
   return done == plan.jobs.size() ? 0 : 1;
 }
 
