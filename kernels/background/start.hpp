@@ -24,8 +24,10 @@ SHADOWCUT_KERNEL void select_rank(Block block, StartBackground::Tile* tile, int 
       const auto before = static_cast<std::uint8_t>(bit == 128 ? 0 : found[i]);
       const auto trial = static_cast<std::uint8_t>(before + bit);
       std::uint8_t below = 0;
+      // GCC 12 vectorises a plain sum of the comparisons wrongly under the sanitizers.
       SHADOWCUT_UNROLL
-      for (int k = 0; k < kMaxSeedFrames; ++k) below += static_cast<std::uint8_t>(samples[k * kBytes + i] < trial);
+      for (int k = 0; k < kMaxSeedFrames; ++k)
+        below = either<std::uint8_t>(samples[k * kBytes + i] < trial, below + 1, below);
       found[i] = below <= rank ? trial : before;
     });
   }
