@@ -60,7 +60,10 @@ target_link_libraries(shadowcut_layers PUBLIC shadowcut_internal PkgConfig::BLAS
 
 add_library(shadowcut_convnet MODULE networks/convnet_module.cpp)
 target_link_libraries(shadowcut_convnet PRIVATE shadowcut_layers opencv_ximgproc)
-target_link_options(shadowcut_convnet PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:--no-undefined)
+target_link_options(shadowcut_convnet PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+if(NOT SHADOWCUT_SANITIZE)  # Clang leaves a sanitizer's runtime to the program
+  target_link_options(shadowcut_convnet PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(shadowcut_convnet PROPERTIES OUTPUT_NAME shadowcut_convnet-${PROJECT_VERSION})
 add_dependencies(shadowcut_library shadowcut_convnet)
 

@@ -146,7 +146,7 @@ class Program {
         ->needs(general);
     app->footer(
         "Examples:\n  shadowcut train gate/ --out gate.model\n  shadowcut train busStation/ --method paper --protocol "
-        "given --frames 300:775 --out bus.model");
+        "given --frames 300:774 --out bus.model");
   }
 
   void add_evaluate() {
@@ -166,7 +166,7 @@ class Program {
         ->type_name("FILE.html");
     app->footer(
         "Examples:\n  shadowcut evaluate scenes/\n  shadowcut evaluate busStation/ --model bus.model --protocol given "
-        "--frames 776:1250");
+        "--frames 775:1250");
   }
 
   void add_rehearse() {
