@@ -12,9 +12,16 @@
 namespace shadowcut {
 namespace {
 
-[[noreturn]] void throw_one_class(const std::vector<Scene>& scenes, const char* missing) {
+/// Throws unless some pixel has one of the labels.
+void require_class(const std::vector<std::vector<Example>>& examples, const std::vector<Scene>& scenes,
+                   std::initializer_list<std::uint8_t> labels, const char* name) {
+  const auto is_marked = [&](const Example& example) {
+    return std::ranges::any_of(labels,
+                               [&](std::uint8_t label) { return cv::countNonZero(example.labels == label) > 0; });
+  };
+  if (std::ranges::any_of(examples, [&](const auto& scene) { return std::ranges::any_of(scene, is_marked); })) return;
   throw FileError(fmt::format("the labels in {}{} mark no {}; training needs two classes",
-                              scenes.front().labels.string(), scenes.size() > 1 ? " and the others" : "", missing));
+                              scenes.front().labels.string(), scenes.size() > 1 ? " and the others" : "", name));
 }
 
 }  // namespace
@@ -62,26 +69,14 @@ std::vector<std::vector<Example>> scene_examples(const std::vector<Scene>& scene
                               most_bytes / scenes.size(), &note));
     report(options, note);
   }
-  const auto is_not_all_object = [](const Example& example) {
-    return cv::countNonZero((example.labels == kLabelStatic) | (example.labels == kLabelShadow)) > 0;
-  };
-  if (std::ranges::none_of(all, [&](const auto& scene) { return std::ranges::any_of(scene, is_not_all_object); }))
-    throw_one_class(scenes, "background or shadow");
+  require_class(all, scenes, {kLabelStatic, kLabelShadow}, "background or shadow");
   return all;
 }
 
 void check_classes(const std::vector<std::vector<Example>>& examples, const std::vector<Scene>& scenes,
                    bool needs_shadows) {
-  const auto require = [&](std::uint8_t label, const char* name) {
-    for (const std::vector<Example>& scene : examples) {
-      if (std::ranges::any_of(scene,
-                              [&](const Example& example) { return cv::countNonZero(example.labels == label) > 0; }))
-        return;
-    }
-    throw_one_class(scenes, name);
-  };
-  require(kLabelObject, "moving object");
-  if (needs_shadows) require(kLabelShadow, "shadow");
+  require_class(examples, scenes, {kLabelObject}, "moving object");
+  if (needs_shadows) require_class(examples, scenes, {kLabelShadow}, "shadow");
 }
 
 cv::Mat with_motion(Pipeline& pipeline, const Example& example) {
